@@ -14,14 +14,14 @@ import transformers
 from safetensors.numpy import load_file
 
 from benchmarks.timing import median_seconds
-from earmuff.bundle import SHIPPED, Bundle
-from earmuff.device import Runtime, choose_device, usable_cores
-from earmuff.manifest import BertSpec
-from earmuff.reader import Reader
-from earmuff.records.files import read_rows
+from earmuff.bundle.bundle import SHIPPED, Bundle
+from earmuff.bundle.manifest import BertSpec
+from earmuff.formats.files import read_rows
+from earmuff.members.bert.member import Bert
+from earmuff.members.device import Runtime, choose_device, usable_cores
+from earmuff.reading.reader import Reader
 from earmuff.records.record import Record
 from earmuff.records.shape import Shape
-from earmuff.scorers.bert import Bert
 
 
 def main(path: Path, asked: str = "cuda", count: int = 200_000) -> None:

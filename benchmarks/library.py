@@ -10,11 +10,11 @@ from benchmarks import peers
 from benchmarks.timing import median_seconds, one_core, timed
 from benchmarks.workloads import Workload, shares
 from earmuff import Scorer
-from earmuff.bundle import SHIPPED, Bundle
-from earmuff.device import Runtime, usable_cores
-from earmuff.manifest import BertSpec
-from earmuff.reader import Reader
-from earmuff.scorers.bert import Bert
+from earmuff.bundle.bundle import SHIPPED, Bundle
+from earmuff.bundle.manifest import BertSpec
+from earmuff.members.bert.member import Bert
+from earmuff.members.device import Runtime, usable_cores
+from earmuff.reading.reader import Reader
 from earmuff_training.evaluation.table import Cell, Table
 from earmuff_training.recipe import load_recipe
 

@@ -16,7 +16,7 @@ from benchmarks.plot import plot_f1_against_speed
 from benchmarks.plumbing import measure_plumbing, rate_of
 from benchmarks.timing import timed
 from benchmarks.workloads import Workload, load_workloads
-from earmuff_training import datasets
+from earmuff_training.data import datasets
 from earmuff_training.evaluation.table import Cell, Table
 from tests.kafka.apache_kafka import ApacheKafka
 

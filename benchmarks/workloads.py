@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from earmuff.result import Kind
-from earmuff_training import datasets
+from earmuff_training.data import datasets
 from earmuff_training.evaluation.metrics import macro_f1
 
 

@@ -7,17 +7,17 @@ from typing import Any, Final
 
 import msgspec
 
-from earmuff.bundle import SHIPPED, Bundle
-from earmuff.cascade import Cascade
-from earmuff.device import Runtime, choose_device, usable_cores
+from earmuff.bundle.bundle import SHIPPED, Bundle
+from earmuff.cascade.cascade import Cascade
 from earmuff.errors import BundleError, RecordError
 from earmuff.lexicon.evidence import Evidence
+from earmuff.members.device import Runtime, choose_device, usable_cores
+from earmuff.members.loading import load_member
 from earmuff.policy import Policy
-from earmuff.reader import Reader
+from earmuff.reading.reader import Reader
 from earmuff.records.record import Record
 from earmuff.records.shape import Shape
 from earmuff.result import KINDS, Kind, Result
-from earmuff.scorers.loading import load_member
 from earmuff.trace import StageRun
 from earmuff.verdicts import results_of
 

@@ -5,12 +5,12 @@ from typing import Final
 import numpy as np
 from msgspec.structs import replace
 
-from earmuff.batch import Batch
-from earmuff.cascade import Cascade
+from earmuff.cascade.batch import Batch
+from earmuff.cascade.cascade import Cascade
+from earmuff.explain.triggers import find_triggers
 from earmuff.policy import Policy
 from earmuff.records.record import Record
 from earmuff.result import SCHEMA, Kind, Label, Result, Trigger
-from earmuff.triggers import find_triggers
 
 MAX_TRIGGERS: Final = 1000
 _LABELS: Final[dict[Kind, tuple[Label, Label]]] = {

@@ -1,7 +1,7 @@
 import pytest
 
-from earmuff.bundle import SHIPPED, Bundle
-from earmuff.reader import Reader
+from earmuff.bundle.bundle import SHIPPED, Bundle
+from earmuff.reading.reader import Reader
 
 
 @pytest.fixture(scope="session")

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from earmuff.batching import batches_by_length, halving
+from earmuff.members.batching import batches_by_length, halving
 
 
 def test_batches_keep_to_the_budget_and_to_each_items_own_width():

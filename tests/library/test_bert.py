@@ -8,10 +8,10 @@ import torch
 from safetensors.numpy import load_file
 
 from earmuff import Scorer
-from earmuff.device import Runtime
+from earmuff.members.bert.member import Bert
+from earmuff.members.bert.torch_backend import TorchBackend
+from earmuff.members.device import Runtime
 from earmuff.policy import Policy, Thresholds
-from earmuff.scorers.bert import Bert
-from earmuff.scorers.bert_torch import TorchBackend
 
 TEXTS = [
     " ".join(words)

@@ -4,7 +4,7 @@ import shutil
 import pytest
 
 from earmuff import Scorer
-from earmuff.bundle import SHIPPED
+from earmuff.bundle.bundle import SHIPPED
 from earmuff.errors import BundleError, DeviceError
 
 

@@ -1,6 +1,6 @@
 import pytest
 
-from earmuff.bundle import SHIPPED
+from earmuff.bundle.bundle import SHIPPED
 from earmuff.text.words import JOINER
 from earmuff_training.recipe import RECIPES
 

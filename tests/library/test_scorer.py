@@ -12,7 +12,7 @@ from earmuff.errors import RecordError
 from earmuff.policy import Policy, Thresholds
 from earmuff.records.record import MAX_TEXT_CHARACTERS
 from earmuff.verdicts import MAX_TRIGGERS
-from earmuff_training.counterfactuals import counterfactuals
+from earmuff_training.data.counterfactuals import counterfactuals
 
 HARD_CASES = [json.loads(line) for line in (Path(__file__).parents[1] / "data/hard-cases.jsonl").open("rb")]
 SENTENCES = [example.text for example in counterfactuals("dev")]

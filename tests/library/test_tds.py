@@ -3,10 +3,10 @@ import pytest
 import torch
 from safetensors.numpy import load_file, save_file
 
-from earmuff.manifest import TdsSpec
-from earmuff.networks.tds import TdsNetwork
-from earmuff.scorers.tds import Tds
-from earmuff.weights import dequantise
+from earmuff.bundle.manifest import TdsSpec
+from earmuff.members.tds.member import Tds
+from earmuff.members.tds.network import TdsNetwork
+from earmuff.members.weights import dequantise
 
 
 def test_saliency_matches_a_case_worked_out_by_hand(reader, tmp_path):

@@ -8,7 +8,7 @@ import pytest
 import torch
 from transformers import BertConfig, BertForSequenceClassification, BertTokenizer
 
-from earmuff.bundle import SHIPPED, Bundle
+from earmuff.bundle.bundle import SHIPPED, Bundle
 
 WHO = ["the mayor", "my cousin", "that driver", "your coach", "the baker", "our landlord"]
 TEXTS = {

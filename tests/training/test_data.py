@@ -4,14 +4,14 @@ import tomllib
 import numpy as np
 import pytest
 
-from earmuff.text.paper import preprocess_tweet
-from earmuff_training import datasets
-from earmuff_training.counterfactuals import counterfactuals
-from earmuff_training.example import Example
-from earmuff_training.labelled_file import read_labelled
+from earmuff.members.hub.paper_preprocessing import preprocess_tweet
+from earmuff_training.data import datasets
+from earmuff_training.data.counterfactuals import counterfactuals
+from earmuff_training.data.example import Example
+from earmuff_training.data.labelled_file import read_labelled
+from earmuff_training.data.solid import subset, write_solid
 from earmuff_training.predictions import remembered
 from earmuff_training.recipe import RECIPES
-from earmuff_training.solid import subset, write_solid
 
 
 def test_training_sets_lose_the_texts_that_a_test_set_holds(tiny_data):

@@ -2,11 +2,11 @@ import numpy as np
 import pytest
 from sklearn.metrics import precision_recall_fscore_support
 
-from earmuff.ensemble import stage_score
-from earmuff_training.ensembles import search, servable_stage
+from earmuff.cascade.ensemble import stage_score
 from earmuff_training.evaluation.metrics import confusion, f1_gain, macro_estimates
 from earmuff_training.evaluation.spans import character_f1
 from earmuff_training.evaluation.targets import level_confusion, level_f1
+from earmuff_training.fitting.ensembles import search, servable_stage
 
 CHANCE = np.random.default_rng(0)
 GOLD = CHANCE.random(400) < 0.3

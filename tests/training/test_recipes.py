@@ -5,7 +5,7 @@ import pytest
 from msgspec.structs import replace
 
 from earmuff import Scorer
-from earmuff.bundle import Bundle
+from earmuff.bundle.bundle import Bundle
 from earmuff.errors import InputError
 from earmuff_training import papers
 from earmuff_training.assembly import assemble

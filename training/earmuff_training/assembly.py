@@ -7,14 +7,14 @@ from typing import Any
 import msgspec
 from msgspec.structs import replace
 
-from earmuff.bundle import checksum
+from earmuff.bundle.bundle import checksum
+from earmuff.bundle.manifest import FORMAT, LEXICON, MANIFEST, VOCABULARY, KindSpec, Manifest, files_of
 from earmuff.errors import InputError
 from earmuff.lexicon.evidence import Evidence
-from earmuff.manifest import FORMAT, LEXICON, MANIFEST, VOCABULARY, KindSpec, Manifest, files_of
 from earmuff.result import KINDS, Kind
-from earmuff_training.calibration import fit_profile
+from earmuff_training.fitting.calibration import fit_profile
+from earmuff_training.fitting.term_scores import fit_term_scores
 from earmuff_training.run import Run
-from earmuff_training.term_scores import fit_term_scores
 from earmuff_training.workshop import Workshop
 
 

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from earmuff.reading import NEUTRAL, NO_ENTRY, Column
-from earmuff.scorers.linear import word_features
+from earmuff.members.linear.member import word_features
+from earmuff.reading.pieces import NEUTRAL, NO_ENTRY, Column
 from earmuff_training.evaluation.table import Cell, Table
 from earmuff_training.trainers.linear import Counts
 from earmuff_training.workshop import Workshop

@@ -7,11 +7,11 @@ from scipy.stats import ranksums
 
 from earmuff.arrays import Floats
 from earmuff.result import Kind
-from earmuff_training import datasets
-from earmuff_training.ensembles import ENSEMBLES, search
+from earmuff_training.data import datasets
 from earmuff_training.evaluation.labels import gold_of
 from earmuff_training.evaluation.metrics import Estimate, confusion, macro_estimates
 from earmuff_training.evaluation.table import Cell, Table
+from earmuff_training.fitting.ensembles import ENSEMBLES, search
 from earmuff_training.recipe import load_recipe
 from earmuff_training.run import Run
 from earmuff_training.workshop import Workshop

@@ -8,7 +8,7 @@ import numpy as np
 from safetensors.numpy import load_file, save_file
 
 from earmuff.arrays import Floats
-from earmuff.scorers.member import OUTPUTS
+from earmuff.members.member import OUTPUTS
 from earmuff_training.progress import tracked
 
 _TEXTS_BETWEEN_SAVES = 4096

@@ -5,12 +5,12 @@ from pathlib import Path
 
 import torch
 
-from earmuff.bundle import SHIPPED, Bundle
-from earmuff.device import Runtime, choose_device, usable_cores
+from earmuff.bundle.bundle import SHIPPED, Bundle
+from earmuff.bundle.manifest import LEXICON
 from earmuff.errors import InputError
 from earmuff.lexicon.entries import parse_lexicon
-from earmuff.manifest import LEXICON
-from earmuff.reader import Reader
+from earmuff.members.device import Runtime, choose_device, usable_cores
+from earmuff.reading.reader import Reader
 from earmuff.records.shape import Shape
 from earmuff.text.vocabulary import Vocabulary
 from earmuff_training.recipe import RECIPES, Recipe

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from earmuff.bundle import Bundle
+from earmuff.bundle.bundle import Bundle
 from earmuff.result import Kind
 from earmuff.scorer import Scorer
 from earmuff_training.assembly import assemble, write_manifest

@@ -11,16 +11,17 @@ import torch
 from scipy.special import softmax
 
 from earmuff.arrays import Floats
-from earmuff.bundle import checksum
+from earmuff.bundle.bundle import checksum
+from earmuff.bundle.manifest import HubSpec, MemberSpec, Profile
 from earmuff.errors import InputError
-from earmuff.manifest import HubSpec, MemberSpec, Profile
-from earmuff.reading import Passages
+from earmuff.members.loading import load_member
+from earmuff.members.member import OUTPUTS, Explainer, Member
+from earmuff.reading.pieces import Passages
 from earmuff.result import Kind
-from earmuff.scorers.loading import load_member
-from earmuff.scorers.member import OUTPUTS, Explainer, Member
-from earmuff_training import datasets
-from earmuff_training.example import Example
-from earmuff_training.labelled_file import hold_out, read_labelled
+from earmuff_training.data import datasets
+from earmuff_training.data.example import Example
+from earmuff_training.data.labelled_file import hold_out, read_labelled
+from earmuff_training.data.sources import drawn
 from earmuff_training.predictions import remembered
 from earmuff_training.progress import say
 from earmuff_training.recipe import (
@@ -33,7 +34,6 @@ from earmuff_training.recipe import (
     TdsRecipe,
 )
 from earmuff_training.run import Run
-from earmuff_training.sources import drawn
 from earmuff_training.trainers.bert import train_bert
 from earmuff_training.trainers.hub import train_hub
 from earmuff_training.trainers.job import Job, Labelled

@@ -12,7 +12,7 @@ import msgspec
 from kafka import KafkaConsumer
 from rich.console import Console
 
-from earmuff.records.files import Row, read_rows
+from earmuff.formats.files import Row, read_rows
 from earmuff.records.shape import Shape
 from earmuff.result import Result
 from earmuff_worker import samples

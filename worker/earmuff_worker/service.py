@@ -14,14 +14,14 @@ from prometheus_client import disable_created_metrics
 from earmuff.errors import EarmuffError
 from earmuff.records.shape import Shape
 from earmuff.result import Kind
-from earmuff_worker.health import Health
-from earmuff_worker.logs import configure_logs
-from earmuff_worker.metrics import Metrics
+from earmuff_worker.http.server import WebServer
+from earmuff_worker.monitoring.health import Health
+from earmuff_worker.monitoring.logs import configure_logs
+from earmuff_worker.monitoring.metrics import Metrics
 from earmuff_worker.scoring.plan import ScoringPlan
 from earmuff_worker.scoring.pool import ScoringPool
 from earmuff_worker.settings import Serving
 from earmuff_worker.stream.worker import Streaming, StreamWorker
-from earmuff_worker.web import WebServer
 
 log = logging.getLogger(__name__)
 

@@ -3,8 +3,8 @@
 import numpy as np
 
 from earmuff.arrays import Bools, Floats, Ints
+from earmuff.bundle.manifest import TermScores
 from earmuff.lexicon.entries import Lexicon
-from earmuff.manifest import TermScores
 from earmuff.result import Kind
 
 _BLOCKED_SCORE = 1 - 1e-9

@@ -10,6 +10,13 @@ from earmuff.result import Kind, Origin
 MAX_TEXT_CHARACTERS: Final = 100_000
 
 
+class Attachment(msgspec.Struct, frozen=True, gc=False):
+    """More text that a post shows, such as alt text, a link card or a quoted post. `field` is its path."""
+
+    field: str
+    text: str
+
+
 class Record(msgspec.Struct, frozen=True, gc=False):
     """`text` is as the input had it, markup and all; `text_field` and `title_field` say where it was."""
 
@@ -24,6 +31,7 @@ class Record(msgspec.Struct, frozen=True, gc=False):
     instrumental: bool = False
     extra: dict[str, Any] | None = None
     origin: Origin | None = None
+    attachments: tuple[Attachment, ...] = ()
 
     def __post_init__(self) -> None:
         if len(self.text) > MAX_TEXT_CHARACTERS or len(self.title) > MAX_TEXT_CHARACTERS:

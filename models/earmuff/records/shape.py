@@ -7,8 +7,8 @@ from typing import Any, Final
 import orjson
 
 from earmuff.errors import InputError, RecordError
+from earmuff.formats.json_value import CONFLUENT_MAGIC, decode_json
 from earmuff.records import envelopes
-from earmuff.records.decoding import CONFLUENT_MAGIC, decode_json
 from earmuff.records.fields import Fields, Paths, as_flag, as_id, as_language, find
 from earmuff.records.record import Deletion, Record
 from earmuff.result import Kind, Origin

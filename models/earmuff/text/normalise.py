@@ -8,9 +8,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from earmuff.arrays import Ints, bounds_of
-from earmuff.records.lyrics import MARKUP_AFTER_BRACKET
 from earmuff.result import Kind
 from earmuff.text.characters import fold
+from earmuff.text.lyrics import MARKUP_AFTER_BRACKET
 
 # Wider than any gap that spaced-out letters may have, so that no word spans two texts.
 SEPARATOR = "\n" * 4

@@ -4,7 +4,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from earmuff.errors import RecordError
-from earmuff.records.decoding import decode_json
+from earmuff.formats.json_value import decode_json
 
 CONFLUENT_PREFIX = b"\0\0\0\0\x07"
 

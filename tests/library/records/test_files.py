@@ -13,7 +13,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from earmuff.errors import InputError, RecordError
-from earmuff.records.files import read_rows
+from earmuff.formats.files import read_rows
 from earmuff.records.shape import Shape
 
 PLAIN = Shape.of()

@@ -6,7 +6,7 @@ from prometheus_client import CollectorRegistry, Histogram
 
 import earmuff
 import earmuff_worker
-from earmuff_worker.metrics import DEAD_LETTER_CAUSES, SCORES, BulkHistogram
+from earmuff_worker.monitoring.metrics import DEAD_LETTER_CAUSES, SCORES, BulkHistogram
 
 
 def test_bulk_histogram_counts_as_the_stock_one_does():

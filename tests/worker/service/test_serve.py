@@ -13,8 +13,8 @@ import psutil
 import pytest
 
 import earmuff
+from earmuff_worker.http.server import MAX_BODY_BYTES
 from earmuff_worker.scoring.requests import MAX_RECORDS
-from earmuff_worker.web import MAX_BODY_BYTES
 from tests.kafka.processes import SCRIPTED, ServiceProcess
 
 SWEARING = {"id": "1", "text": "what the fuck is a flibbertigibbet"}
@@ -129,7 +129,7 @@ def test_sighup_applies_a_changed_policy_and_refuses_an_invalid_one(tmp_path):
 
 
 def test_damaged_bundle_is_refused_at_start_with_the_cause(tmp_path):
-    bundle = shutil.copytree(Path(earmuff.__file__).parent / "bundles" / "default", tmp_path / "bundle")
+    bundle = shutil.copytree(Path(earmuff.__file__).parent / "bundle" / "default", tmp_path / "bundle")
     (bundle / "vocabulary.txt").write_text("cut short")
     with ServiceProcess("serve", "--bundle", bundle) as server:
         assert server.wait_exit() == 1

@@ -9,6 +9,7 @@ import numpy as np
 
 from earmuff.arrays import Bools, Floats
 from earmuff.result import Result
+from earmuff_training.data.example import Example
 from earmuff_training.evaluation.metrics import (
     Estimate,
     confusion,
@@ -18,7 +19,6 @@ from earmuff_training.evaluation.metrics import (
     mean_estimate,
 )
 from earmuff_training.evaluation.table import Table
-from earmuff_training.example import Example
 
 _HIP_HOP = re.compile(r"hip.?hop|\brap\b|\btrap\b|\bdrill\b", re.IGNORECASE)
 _LENGTH_EDGES = {"song": (150, 300, 600), "tweet": (10, 20, 40)}

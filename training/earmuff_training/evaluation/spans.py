@@ -7,9 +7,9 @@ from dataclasses import dataclass
 
 from earmuff.result import Result
 from earmuff.scorer import Scorer
+from earmuff_training.data.example import Example
 from earmuff_training.evaluation.metrics import Estimate, mean_estimate
 from earmuff_training.evaluation.table import Table
-from earmuff_training.example import Example
 
 Span = tuple[int, int]
 _WORD = re.compile(r"\w+")

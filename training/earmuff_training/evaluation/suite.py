@@ -11,12 +11,12 @@ from earmuff.records.record import Record
 from earmuff.records.shape import Shape
 from earmuff.result import KINDS, Kind, Result
 from earmuff.scorer import Scorer
-from earmuff_training import datasets
+from earmuff_training.data import datasets
+from earmuff_training.data.example import Example
+from earmuff_training.data.labelled_file import read_labelled
 from earmuff_training.evaluation.labels import LabelScores, score_labels
 from earmuff_training.evaluation.spans import SpanScores, score_spans
 from earmuff_training.evaluation.targets import TargetScores, score_targets
-from earmuff_training.example import Example
-from earmuff_training.labelled_file import read_labelled
 from earmuff_training.progress import tracked
 
 _TEXTS_AT_A_TIME = 2000

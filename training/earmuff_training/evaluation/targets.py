@@ -8,11 +8,11 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
 
 from earmuff.arrays import Floats, Ints
+from earmuff.members.member import TARGETS
 from earmuff.result import Result
-from earmuff.scorers.member import TARGETS
+from earmuff_training.data.example import Example
 from earmuff_training.evaluation.metrics import Estimate, bootstrap, confusion, macro, per_class
 from earmuff_training.evaluation.table import Table
-from earmuff_training.example import Example
 
 
 @dataclass(frozen=True)

@@ -6,11 +6,11 @@ import numpy as np
 from safetensors.numpy import load_file, save_file
 
 from earmuff.arrays import Tensors
+from earmuff.bundle.manifest import BertSpec
 from earmuff.errors import InputError
-from earmuff.manifest import BertSpec
-from earmuff.networks.bert import BertNetwork
-from earmuff.scorers.bert import framed
-from earmuff.weights import quantise
+from earmuff.members.bert.member import framed
+from earmuff.members.bert.network import BertNetwork
+from earmuff.members.weights import quantise
 from earmuff_training.recipe import BertRecipe
 from earmuff_training.trainers.encoder import weights_of
 from earmuff_training.trainers.job import Job

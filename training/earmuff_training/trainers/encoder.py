@@ -8,7 +8,7 @@ import transformers
 
 from earmuff.arrays import Tensors
 from earmuff.errors import InputError
-from earmuff.scorers.member import OUTPUTS
+from earmuff.members.member import OUTPUTS
 
 _LAYER_PARTS = {
     "query_key_value": ("attention.self.query", "attention.self.key", "attention.self.value"),

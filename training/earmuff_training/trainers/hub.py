@@ -5,8 +5,8 @@ from msgspec.structs import replace
 from safetensors.torch import save_file
 from torch import nn
 
-from earmuff.manifest import HubSpec
-from earmuff.networks.hub import HubNetwork
+from earmuff.bundle.manifest import HubSpec
+from earmuff.members.hub.network import HubNetwork
 from earmuff_training.recipe import HubRecipe
 from earmuff_training.trainers.job import Job
 from earmuff_training.trainers.lessons import UNKNOWN, Lessons

@@ -6,12 +6,12 @@ from pathlib import Path
 import numpy as np
 
 from earmuff.arrays import Floats
-from earmuff.device import Runtime
-from earmuff.manifest import MemberSpec
-from earmuff.reader import Reader
-from earmuff.reading import Passages
+from earmuff.bundle.manifest import MemberSpec
+from earmuff.members.device import Runtime
+from earmuff.reading.pieces import Passages
+from earmuff.reading.reader import Reader
 from earmuff.result import Kind
-from earmuff_training.example import Example
+from earmuff_training.data.example import Example
 
 
 @dataclass(frozen=True)

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from earmuff.arrays import Bools, Floats, Ints, bounds_of
-from earmuff.reader import Reader
-from earmuff.reading import OPENS_WORD, Column, Passages
+from earmuff.members.member import TARGETS
+from earmuff.reading.pieces import OPENS_WORD, Column, Passages
+from earmuff.reading.reader import Reader
 from earmuff.result import Kind
-from earmuff.scorers.member import TARGETS
-from earmuff_training.example import Example
+from earmuff_training.data.example import Example
 from earmuff_training.trainers.job import Labelled
 
 UNKNOWN = -1

@@ -13,8 +13,8 @@ from sklearn.model_selection import cross_val_predict
 from sklearn.svm import LinearSVC
 
 from earmuff.arrays import Floats, Ints, Tensors, logit
-from earmuff.manifest import LinearSpec
-from earmuff.scorers.linear import Linear, word_features
+from earmuff.bundle.manifest import LinearSpec
+from earmuff.members.linear.member import Linear, word_features
 from earmuff_training.evaluation.metrics import macro_f1
 from earmuff_training.progress import say, tracked
 from earmuff_training.recipe import LinearRecipe

@@ -10,8 +10,8 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from earmuff.arrays import Ints
-from earmuff.batching import padded
-from earmuff.device import Device
+from earmuff.members.batching import padded
+from earmuff.members.device import Device
 from earmuff_training.progress import say, tracked
 from earmuff_training.recipe import NeuralRecipe, TdsRecipe
 from earmuff_training.trainers.job import Job

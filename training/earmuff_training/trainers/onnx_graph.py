@@ -10,8 +10,8 @@ from torch import Tensor, nn
 from torch.onnx.ops import symbolic
 
 from earmuff.arrays import Tensors
-from earmuff.networks.bert import BertNetwork
-from earmuff.weights import SCALE
+from earmuff.members.bert.network import BertNetwork
+from earmuff.members.weights import SCALE
 
 
 class _Int8(nn.Module):

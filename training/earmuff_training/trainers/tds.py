@@ -9,10 +9,10 @@ from safetensors.numpy import load_file, save_file
 from sklearn.decomposition import PCA
 
 from earmuff.arrays import Floats
+from earmuff.bundle.manifest import MemberSpec, TdsSpec
 from earmuff.errors import InputError
-from earmuff.manifest import MemberSpec, TdsSpec
-from earmuff.networks.tds import TdsNetwork
-from earmuff.weights import dequantise, quantise
+from earmuff.members.tds.network import TdsNetwork
+from earmuff.members.weights import dequantise, quantise
 from earmuff_training.recipe import TdsRecipe
 from earmuff_training.trainers.encoder import weights_of
 from earmuff_training.trainers.job import Job

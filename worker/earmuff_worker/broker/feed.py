@@ -7,7 +7,7 @@ from typing import Any
 import msgspec
 
 from earmuff.errors import RecordError
-from earmuff.records.files import Row
+from earmuff.formats.files import Row
 from earmuff.records.shape import Shape
 from earmuff.result import Kind
 from earmuff_worker.broker.topics import create_missing_topics

@@ -26,7 +26,7 @@ def feed(
     text_field: options.TextField = None,
 ) -> None:
     """Send a file's rows to the input topics, unchanged. Exits 1 if some rows could not be read."""
-    from earmuff.records.files import read_rows
+    from earmuff.formats.files import read_rows
     from earmuff.records.shape import Shape
     from earmuff_worker.broker.connection import blocking_client_options
     from earmuff_worker.broker.feed import feed_rows

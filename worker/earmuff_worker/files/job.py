@@ -9,7 +9,7 @@ from typing import Final
 
 from earmuff import Scorer
 from earmuff.errors import RecordError
-from earmuff.records.files import read_rows
+from earmuff.formats.files import read_rows
 from earmuff.records.record import Record
 from earmuff.records.shape import Shape
 from earmuff.result import Kind, Result

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from earmuff.errors import RecordError
-from earmuff.records.decoding import decode_json
+from earmuff.formats.json_value import decode_json
 from earmuff.records.record import Deletion, Record
 from earmuff.records.shape import Shape
 from earmuff.result import Kind, Origin, Result

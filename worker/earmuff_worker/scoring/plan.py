@@ -7,7 +7,7 @@ from typing import Final
 import joblib
 
 from earmuff import Scorer
-from earmuff.device import choose_device
+from earmuff.members.device import choose_device
 
 LARGE_PROFILE: Final = "accurate"
 

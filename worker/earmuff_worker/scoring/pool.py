@@ -9,8 +9,8 @@ from typing import Any, Final, NoReturn
 
 from earmuff.errors import EarmuffError, PolicyError
 from earmuff_worker.errors import ScoringError
-from earmuff_worker.health import Health
-from earmuff_worker.metrics import Metrics
+from earmuff_worker.monitoring.health import Health
+from earmuff_worker.monitoring.metrics import Metrics
 from earmuff_worker.scoring import process
 from earmuff_worker.scoring.guard import GuardedScorer
 from earmuff_worker.scoring.plan import ScoringPlan

@@ -7,7 +7,7 @@ from typing import Any, Final
 import msgspec
 
 from earmuff.errors import RecordError
-from earmuff.records.decoding import decode_json
+from earmuff.formats.json_value import decode_json
 from earmuff.records.record import Record
 from earmuff.records.shape import Shape
 from earmuff.result import Kind, Result

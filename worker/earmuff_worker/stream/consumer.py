@@ -24,8 +24,8 @@ from faust.transport.drivers import aiokafka as driver
 from faust.types import TP, ConsumerMessage, Message
 
 from earmuff_worker.broker.connection import explained
-from earmuff_worker.health import Health
-from earmuff_worker.metrics import Metrics
+from earmuff_worker.monitoring.health import Health
+from earmuff_worker.monitoring.metrics import Metrics
 
 log = logging.getLogger(__name__)
 # Faust's classes would otherwise write their chatter to the logger above.

@@ -11,9 +11,9 @@ from faust import EventT
 
 from earmuff.records.shape import Shape
 from earmuff.result import Kind
-from earmuff_worker.health import Health
 from earmuff_worker.messages import Incoming
-from earmuff_worker.metrics import Metrics
+from earmuff_worker.monitoring.health import Health
+from earmuff_worker.monitoring.metrics import Metrics
 from earmuff_worker.scoring.batches import Batch, LabelledBatch, label_batch
 from earmuff_worker.scoring.pool import ScoringPool
 from earmuff_worker.stream.consumer import Slice

@@ -15,7 +15,7 @@ from earmuff.result import Kind, Result
 from earmuff_worker.broker.connection import explained
 from earmuff_worker.errors import BrokerError
 from earmuff_worker.messages import SHA256, Incoming, Outgoing, dead_letter, without_content
-from earmuff_worker.metrics import Metrics
+from earmuff_worker.monitoring.metrics import Metrics
 from earmuff_worker.settings import Topics
 
 log = logging.getLogger(__name__)

@@ -14,8 +14,8 @@ from earmuff.result import Kind
 from earmuff_worker.broker.connection import blocking_client_options, client_options, explained, probe
 from earmuff_worker.broker.topics import create_missing_topics
 from earmuff_worker.errors import BrokerError, SettingError, UnreachableError
-from earmuff_worker.health import Health
-from earmuff_worker.metrics import Metrics
+from earmuff_worker.monitoring.health import Health
+from earmuff_worker.monitoring.metrics import Metrics
 from earmuff_worker.scoring.pool import ScoringPool
 from earmuff_worker.settings import Connection, Consuming, Topics
 from earmuff_worker.stream.consumer import JOINING, Fetching, SliceApp, SliceSchema

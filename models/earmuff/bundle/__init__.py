@@ -1,0 +1,1 @@
+"""Trained models at rest: the format, opening it, and the shipped weights."""

@@ -1,0 +1,75 @@
+"""Opens a bundle, and refuses one that is damaged or too new."""
+
+import hashlib
+from dataclasses import dataclass
+from pathlib import Path
+
+import msgspec
+
+from earmuff.bundle.manifest import FORMAT, LEXICON, MANIFEST, VOCABULARY, KindSpec, Manifest, files_of
+from earmuff.errors import BundleError
+from earmuff.lexicon.entries import Lexicon, parse_lexicon
+from earmuff.result import KINDS
+from earmuff.text.vocabulary import Vocabulary
+
+SHIPPED = Path(__file__).parent / "default"
+
+
+@dataclass(frozen=True)
+class Bundle:
+    folder: Path
+    manifest: Manifest
+
+    @classmethod
+    def open(cls, folder: Path) -> "Bundle":
+        try:
+            return cls(folder, _verified_manifest(folder))
+        except OSError as error:
+            raise BundleError(f"cannot read the bundle: {error.strerror}: {error.filename}") from None
+        except (msgspec.DecodeError, UnicodeDecodeError) as error:
+            raise BundleError(f"{folder / MANIFEST} is damaged: {error}") from None
+
+    def vocabulary(self) -> Vocabulary:
+        return Vocabulary.read(self.folder / VOCABULARY)
+
+    def lexicon(self) -> Lexicon:
+        return parse_lexicon((self.folder / LEXICON).read_bytes())
+
+    def profiles(self) -> list[str]:
+        songs, tweets = (self.manifest.kinds[kind].profiles for kind in KINDS)
+        return [name for name in songs if name in tweets]
+
+
+def checksum(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+class _Version(msgspec.Struct):
+    format: int
+
+
+def _verified_manifest(folder: Path) -> Manifest:
+    raw = (folder / MANIFEST).read_bytes()
+    if (version := msgspec.json.decode(raw, type=_Version).format) > FORMAT:
+        raise BundleError(
+            f"{folder} has bundle format {version}; this earmuff reads up to {FORMAT}: upgrade it"
+        )
+    manifest = msgspec.json.decode(raw, type=Manifest)
+    needed = {VOCABULARY, LEXICON}
+    for kind in KINDS:
+        if kind not in manifest.kinds:
+            raise BundleError(f"{folder / MANIFEST} is damaged: it has no models for {kind}s")
+        _check_stages(manifest.kinds[kind], folder)
+        needed.update(name for spec in manifest.kinds[kind].members.values() for name in files_of(spec))
+    for name in sorted(needed):
+        if Path(name).name != name or checksum(folder / name) != manifest.checksums.get(name):
+            raise BundleError(f"{folder / name} is damaged: its checksum is not the manifest's")
+    return manifest
+
+
+def _check_stages(spec: KindSpec, folder: Path) -> None:
+    for name, profile in spec.profiles.items():
+        staffed = profile.stages and all(stage.weights for stage in profile.stages)
+        if not (staffed and spec.members.keys() >= set(profile.members)):
+            raise BundleError(f"{folder / MANIFEST} is damaged: profile {name!r} lacks a stage or a member")

@@ -1,0 +1,1 @@
+"""The score step: the lexicon, then each stage of models on what is still in doubt."""

@@ -1,0 +1,1 @@
+"""The models that the cascade asks: each network beside its runtimes."""

@@ -1,0 +1,1 @@
+"""The read step: records to words, word pieces and lexicon hits."""

@@ -1,0 +1,110 @@
+"""Turns texts into a `Reading`: normalise once, then one table look-up for each word."""
+
+import re
+import struct
+import zlib
+from collections.abc import Iterator, Sequence
+
+from earmuff.languages.detection import is_plainly_english
+from earmuff.lexicon.entries import Lexicon
+from earmuff.lexicon.matcher import Hit, Matcher
+from earmuff.reading.pieces import (
+    ENGLISH,
+    GROUP,
+    NEUTRAL,
+    NO_ENTRY,
+    NO_PIECE,
+    OPENS_TOKEN,
+    OPENS_WORD,
+    Column,
+    Reading,
+)
+from earmuff.result import Kind
+from earmuff.text.normalise import normalise
+from earmuff.text.token_table import TokenTable
+from earmuff.text.vocabulary import Vocabulary
+from earmuff.text.words import JOINER, WordSplitter
+
+_pack_row = struct.Struct(f"={len(Column)}i").pack
+_WORDLESS = _pack_row(NO_PIECE, OPENS_TOKEN, NO_ENTRY, 0, 1, 0)
+_WORD = re.compile(r"[a-z0-9\x80-\xff]+(?:'[a-z]{1,2}\b)?")
+_PARTS = re.compile(rf"'|[^'{JOINER}]+")
+_STRETCH = re.compile(r"([a-z])\1\1+")
+# OLID writes URL where other tweets have the address itself.
+_SAME_WORD = {"https": "url", "http": "url"}
+
+
+def word_hash(word: str) -> int:
+    return zlib.crc32(word.encode("latin-1")) >> 1
+
+
+class Reader:
+    def __init__(self, vocabulary: Vocabulary, lexicon: Lexicon) -> None:
+        self.vocabulary = vocabulary
+        self.lexicon = lexicon
+        self._matcher = Matcher(lexicon, vocabulary)
+        self._splitter = WordSplitter(self._matcher.phrases)
+        self._table = TokenTable(self._rows_of, len(Column))
+        self._form_pieces = {vocabulary.ids.get(form) for form in lexicon.in_names}
+        self.spellings = {
+            word_hash(form): form.replace(JOINER, " ").encode("latin-1").decode(errors="replace")
+            for form in self._matcher.forms
+        }
+
+    def read(self, texts: Sequence[str], kind: Kind) -> Reading:
+        normalised = normalise(texts, kind)
+        starts, ends = self._splitter.split(normalised.data)
+        return Reading(texts, normalised, starts, self._table.look_up(normalised.data, starts, ends))
+
+    def _rows_of(self, token: str) -> bytes:
+        hits = self._matcher.find(token)
+        if not hits and token.isalpha() and token.isascii():
+            return self._word_rows(token, 0, len(token), NO_ENTRY, OPENS_TOKEN)
+        rows: list[bytes] = []
+        for word, start, end, entry in _words_of(token, hits):
+            rows.append(self._word_rows(word, start, end, entry, 0 if rows else OPENS_TOKEN))
+        return b"".join(rows) or _WORDLESS
+
+    def _word_rows(self, word: str, start: int, end: int, entry: int, opens: int) -> bytes:
+        word = _SAME_WORD.get(word, word)
+        stem = word.partition("'")[0]
+        neutral = NEUTRAL if stem in self.lexicon.neutral and entry == NO_ENTRY else 0
+        english = ENGLISH if is_plainly_english(stem, self.vocabulary.common) else 0
+        group = GROUP if neutral and stem in self.lexicon.groups else 0
+        hashed = word_hash(word if entry != NO_ENTRY else word.replace("'", ""))
+        first, *rest = self._pieces_of(word, entry)
+        rows = _pack_row(first, opens | OPENS_WORD | neutral | group | english, entry, start, end, hashed)
+        for piece in rest:
+            rows += _pack_row(piece, neutral, NO_ENTRY, start, end, hashed)
+        return rows
+
+    def _pieces_of(self, word: str, entry: int) -> list[int]:
+        if entry != NO_ENTRY and self.lexicon.entries[entry].hidden:
+            return [NO_PIECE]
+        if word in self.vocabulary.ids:
+            return [self.vocabulary.ids[word]]
+        pieces: list[int] = []
+        for part in _PARTS.findall(_STRETCH.sub(_twice, word)):
+            pieces += self.vocabulary.pieces_of(part)
+        # A model that is given "penis" and "##tone" would see what the lexicon knows is not there.
+        if (
+            entry == NO_ENTRY
+            and not self._form_pieces.isdisjoint(pieces)
+            and self._matcher.is_bystander(word)
+        ):
+            return [NO_PIECE]
+        return [piece for piece in pieces if piece != self.vocabulary.unknown] or [NO_PIECE]
+
+
+def _words_of(token: str, hits: list[Hit]) -> Iterator[tuple[str, int, int, int]]:
+    done = 0
+    for hit in (*hits, None):
+        for word in _WORD.finditer(token, done, hit.start if hit else len(token)):
+            yield word[0], word.start(), word.end(), NO_ENTRY
+        if hit:
+            yield hit.form, hit.start, hit.end, hit.entry
+            done = hit.end
+
+
+def _twice(run: re.Match[str]) -> str:
+    return run[0][:2]

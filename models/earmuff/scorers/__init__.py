@@ -1,1 +1,0 @@
-"""The models behind the stages: one small protocol, one file each."""

@@ -1,0 +1,1 @@
+"""Examples: the public sets, users' files, and what this project wrote or labelled."""

@@ -1,0 +1,154 @@
+"""The public data sets by name, read in their original formats from a folder that the user names."""
+
+import csv
+import json
+import re
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from functools import cache, partial
+from itertools import groupby
+from pathlib import Path
+from typing import Any
+
+from earmuff.errors import InputError, RecordError
+from earmuff.formats.files import read_rows
+from earmuff.records.shape import Shape
+from earmuff_training.data.counterfactuals import counterfactuals, filled, swapped
+from earmuff_training.data.example import Example
+from earmuff_training.data.labelled_file import read_labelled
+
+SOLID_TRAINING_FILE = "solid/task_a_distant.tsv"
+_TARGETS = {"UNT": (1, 0, 0, 0), "IND": (0, 1, 0, 0), "GRP": (0, 0, 1, 0), "OTH": (0, 0, 0, 1)}
+# Level B says only that there is a target.
+_TARGETS_OF_TESTS = _TARGETS | {"TIN": (0, 1 / 3, 1 / 3, 1 / 3)}
+# "[Eminem]" on a line of its own names the performer, and so gives the label away.
+_BRACKETED_LINE = re.compile(r"^\[[^\]\n]*\]:?[ \t]*$", re.MULTILINE)
+_NOT_A_WORD = re.compile(r"@\w+|https?://\S+|\burl\b|\W+")
+
+
+@cache
+def load(name: str, data: Path) -> list[Example]:
+    """A set to learn from comes without the texts that a test set also holds."""
+    if name not in _SETS:
+        raise InputError(f"there is no data set {name!r}; the sets are {', '.join(_SETS)}")
+    examples = _SETS[name](data)
+    if "test" in name or name.startswith("counterfactuals"):
+        return examples
+    reserved = _test_texts(data, name.startswith("lyrics"))
+    return [example for example in examples if _plain(example.text) not in reserved]
+
+
+def _plain(text: str) -> str:
+    return _NOT_A_WORD.sub("", text.lower())
+
+
+@cache
+def _test_texts(data: Path, songs: bool) -> set[str]:
+    texts: set[str] = set()
+    for name in _SETS:
+        if "test" in name and name.startswith("lyrics") == songs:
+            try:
+                texts.update(_plain(example.text) for example in load(name, data))
+            except InputError:
+                continue  # A test set that is not there cannot leak.
+    return texts
+
+
+def _rows(path: Path, text: str) -> Iterator[dict[str, Any]]:
+    for row in read_rows(path, Shape.of(text=text)):
+        if isinstance(row.fields, RecordError):
+            raise InputError(f"{path}: {row.describe(row.fields)}")
+        yield row.fields
+
+
+def _every_tenth(examples: list[Example], dev: bool) -> list[Example]:
+    return [example for number, example in enumerate(examples) if (number % 10 == 0) == dev]
+
+
+def _lyrics(split: str, data: Path) -> list[Example]:
+    songs = [example for _, example in read_labelled(data / f"lyrics/{split}.jsonl", "song")]
+    return [replace(s, text=_BRACKETED_LINE.sub("", s.text)) for s in songs] if split == "train" else songs
+
+
+def _olid(dev: bool, data: Path) -> list[Example]:
+    examples = [
+        Example(
+            row["tweet"],
+            float(row["subtask_a"] == "OFF"),
+            _TARGETS.get(row["subtask_c"]) or _TARGETS.get(row["subtask_b"]),
+        )
+        for row in _rows(data / "olid/olid-training-v1.0.tsv", "tweet")
+    ]
+    return _every_tenth(examples, dev)
+
+
+def _shared_task(tweets: str, labels: str, data: Path) -> list[Example]:
+    rows = list(_rows(data / tweets, "tweet"))
+    with (data / labels).open(encoding="utf-8-sig", newline="") as file:
+        gold = {row[0]: row[1] for row in csv.reader(file) if row}
+    return [
+        Example(row["tweet"], float(gold[row["id"]] != "NOT"), _TARGETS_OF_TESTS.get(gold[row["id"]]))
+        for row in rows
+    ]
+
+
+def _davidson(data: Path) -> list[Example]:
+    rows = _rows(data / "davidson/labeled_data.csv", "tweet")
+    return [Example(row["tweet"], float(row["class"] != "2")) for row in rows]
+
+
+def _civil_comments(data: Path) -> list[Example]:
+    folder = data / "civil-comments"
+    scored = _rows(folder / "civil_comments.csv", "text")
+    binary = _rows(folder / "civil_comments_binary.csv", "example")
+    return [
+        *(Example(row["text"], float(float(row["toxicity"]) >= 0.5)) for row in scored),
+        *(Example(row["example"], float(row["label"] == "toxic")) for row in binary),
+        *(Example(row["comment_text"], 1.0) for row in _rows(folder / "test_toxic.csv", "comment_text")),
+    ]
+
+
+def _toxic_spans(file: str, dev: bool | None, data: Path) -> list[Example]:
+    rows = _rows(data / "toxic-spans" / file, "text")
+    examples = [Example(row["text"], 1.0, spans=_runs(json.loads(row["spans"]))) for row in rows]
+    return examples if dev is None else _every_tenth(examples, dev)
+
+
+def _runs(offsets: list[int]) -> tuple[tuple[int, int], ...]:
+    runs = [list(run) for _, run in groupby(enumerate(offsets), lambda pair: pair[1] - pair[0])]
+    return tuple((run[0][1], run[-1][1] + 1) for run in runs)
+
+
+def _generated(split: str, data: Path) -> list[Example]:
+    return counterfactuals(split)
+
+
+_SETS: dict[str, Callable[[Path], list[Example]]] = {
+    **{f"lyrics/{split}": partial(_lyrics, split) for split in ("train", "dev", "test")},
+    "olid/train": partial(_olid, False),
+    "olid/dev": partial(_olid, True),
+    **{
+        f"{name}/test{suffix}": partial(_shared_task, tweets.format(level), labels.format(level))
+        for name, tweets, labels in (
+            ("olid", "olid/testset-level{}.tsv", "olid/labels-level{}.csv"),
+            ("solid", "solid-test/test_{}_tweets.tsv", "solid-test/test_{}_labels.csv"),
+        )
+        for level, suffix in (("a", ""), ("b", "-b"), ("c", "-c"))
+    },
+    "solid/train": lambda data: [
+        example for _, example in read_labelled(data / SOLID_TRAINING_FILE, "tweet")
+    ],
+    "davidson": _davidson,
+    "civil-comments": _civil_comments,
+    "toxic-spans/train": partial(_toxic_spans, "tsd_train.csv", False),
+    "toxic-spans/dev": partial(_toxic_spans, "tsd_train.csv", True),
+    "toxic-spans/test": partial(_toxic_spans, "tsd_trial.csv", None),
+    "unlabelled": lambda data: [
+        Example(row["text"]) for row in _rows(data / "unlabelled-tweets.jsonl", "text")
+    ],
+    **{f"counterfactuals/{split}": partial(_generated, split) for split in ("train", "dev", "test")},
+    "counterfactuals/filled": lambda data: filled(),
+    "counterfactuals/swapped": lambda data: swapped(
+        [example for name in ("olid/train", "civil-comments", "unlabelled") for example in load(name, data)]
+    ),
+}

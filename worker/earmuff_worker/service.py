@@ -20,7 +20,7 @@ from earmuff_worker.monitoring.logs import configure_logs
 from earmuff_worker.monitoring.metrics import Metrics
 from earmuff_worker.scoring.plan import ScoringPlan
 from earmuff_worker.scoring.pool import ScoringPool
-from earmuff_worker.settings import Serving
+from earmuff_worker.settings.serving import Serving
 from earmuff_worker.stream.worker import Streaming, StreamWorker
 
 log = logging.getLogger(__name__)

@@ -3,11 +3,11 @@ import pytest
 from earmuff.errors import RecordError
 from earmuff.records.record import Record
 from earmuff_worker import samples
+from earmuff_worker.broker.messages import Incoming
 from earmuff_worker.errors import ScoringError
-from earmuff_worker.messages import Incoming
-from earmuff_worker.scoring.batches import Batch, label_batch
 from earmuff_worker.scoring.guard import GuardedScorer
 from earmuff_worker.scoring.tally import Tally
+from earmuff_worker.stream.labelling import MessageBatch, label_batch
 from tests.kafka.fake_scorer import FakeScorer
 
 
@@ -36,7 +36,7 @@ def test_unforeseen_error_in_reading_becomes_a_dead_letter_without_the_text():
         def read(self, value, *_):
             raise KeyError(value)
 
-    batch = Batch("tweet", BrokenShape(), "in", [Incoming(0, 0, None, b'"confidential"', ())])
+    batch = MessageBatch("tweet", BrokenShape(), "in", [Incoming(0, 0, None, b'"confidential"', ())])
     (letter,) = label_batch(GuardedScorer(FakeScorer(), []), batch).messages
 
     assert letter.cause == "unreadable"

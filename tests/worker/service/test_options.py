@@ -7,7 +7,7 @@ import typer
 
 from earmuff_worker.cli import app
 from earmuff_worker.scoring import plan
-from earmuff_worker.settings import Serving
+from earmuff_worker.settings.serving import Serving
 from tests.kafka.processes import earmuff
 
 WORKER_OPTIONS = typer.main.get_command(app).commands["worker"].params

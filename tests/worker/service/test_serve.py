@@ -13,8 +13,8 @@ import psutil
 import pytest
 
 import earmuff
+from earmuff_worker.http.requests import MAX_RECORDS
 from earmuff_worker.http.server import MAX_BODY_BYTES
-from earmuff_worker.scoring.requests import MAX_RECORDS
 from tests.kafka.processes import SCRIPTED, ServiceProcess
 
 SWEARING = {"id": "1", "text": "what the fuck is a flibbertigibbet"}

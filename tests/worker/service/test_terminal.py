@@ -3,7 +3,7 @@ import io
 from rich.console import Console
 
 from earmuff.records.record import Record
-from earmuff_worker.terminal import TRIGGER_STYLE, describe_result, quote_record
+from earmuff_worker.broker.terminal import TRIGGER_STYLE, describe_result, quote_record
 from tests.kafka.fake_scorer import FakeScorer
 
 HOSTILE = "\x1b]0;title\x07 \x9b2J \u202e [bold]x[/bold] :smile:"

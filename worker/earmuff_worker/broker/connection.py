@@ -11,9 +11,9 @@ import kafka.errors
 from aiokafka.conn import create_conn
 from aiokafka.protocol.metadata import MetadataRequest
 
-from earmuff_worker.addresses import split_address
 from earmuff_worker.errors import BrokerError, SettingError, UnreachableError
-from earmuff_worker.settings import Connection
+from earmuff_worker.settings.addresses import split_address
+from earmuff_worker.settings.connection import Connection
 
 CLIENT_ID: Final = "earmuff"
 PROBE_MILLISECONDS: Final = 10_000

@@ -10,9 +10,9 @@ from earmuff.errors import RecordError
 from earmuff.formats.files import Row
 from earmuff.records.shape import Shape
 from earmuff.result import Kind
+from earmuff_worker.broker.topic_writer import open_writer
 from earmuff_worker.broker.topics import create_missing_topics
-from earmuff_worker.broker.writing import open_writer
-from earmuff_worker.settings import Topics
+from earmuff_worker.settings.topics import Topics
 
 
 def feed_rows(

@@ -8,10 +8,10 @@ from kafka import OffsetAndMetadata, TopicPartition
 from kafka.consumer.fetcher import ConsumerRecord
 
 from earmuff.result import Origin
-from earmuff_worker import messages
-from earmuff_worker.broker.reading import open_reader, read_to_end
-from earmuff_worker.broker.writing import open_writer
-from earmuff_worker.settings import Topics
+from earmuff_worker.broker import messages
+from earmuff_worker.broker.topic_reader import open_reader, read_to_end
+from earmuff_worker.broker.topic_writer import open_writer
+from earmuff_worker.settings.topics import Topics
 
 
 def replay_dead_letters(

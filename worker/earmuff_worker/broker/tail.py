@@ -10,8 +10,8 @@ from rich.console import Console
 from rich.text import Text
 
 from earmuff.result import Result
-from earmuff_worker import messages
-from earmuff_worker.terminal import describe_result, printable
+from earmuff_worker.broker import messages
+from earmuff_worker.broker.terminal import describe_result, printable
 
 
 def show_messages(found: Iterable[ConsumerRecord]) -> None:

@@ -7,7 +7,10 @@ import typer
 
 from earmuff_worker.cli import options
 from earmuff_worker.cli.option_groups import with_option_groups
-from earmuff_worker.settings import Connection, Consuming, Serving, Topics
+from earmuff_worker.settings.connection import Connection
+from earmuff_worker.settings.consuming import Consuming
+from earmuff_worker.settings.serving import Serving
+from earmuff_worker.settings.topics import Topics
 
 if TYPE_CHECKING:
     from earmuff.records.shape import Shape
@@ -105,7 +108,7 @@ def demo(
     ] = "127.0.0.1:0",
 ) -> None:
     """Run the whole service on an embedded broker, and show what it makes of some samples."""
-    from earmuff_worker.demo import run_demo
+    from earmuff_worker.cli.demo import run_demo
 
     chosen = {**vars(models), "http": http, "processes": 1}
     run_demo([f"--{name}={value}" for name, value in chosen.items() if value], keep_running)

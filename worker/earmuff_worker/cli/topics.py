@@ -11,7 +11,8 @@ import typer
 
 from earmuff_worker.cli import options
 from earmuff_worker.cli.option_groups import with_option_groups
-from earmuff_worker.settings import Connection, Topics
+from earmuff_worker.settings.connection import Connection
+from earmuff_worker.settings.topics import Topics
 
 
 @with_option_groups
@@ -49,14 +50,16 @@ def tail(
     count: Annotated[int | None, typer.Option(min=1, help="Stop after this many.")] = None,
 ) -> None:
     """Show the results: as text on a terminal, as JSON Lines in a pipe."""
-    from earmuff_worker.broker import reading
+    from earmuff_worker.broker import topic_reader
     from earmuff_worker.broker.connection import blocking_client_options
     from earmuff_worker.broker.tail import show_messages
 
     names = [topics.dead_letters_topic] if dead_letters else topics.outputs.values()
     client = blocking_client_options(connection) | {"auto_offset_reset": "latest" if new else "earliest"}
-    with reading.open_reader(client, names) as reader, suppress(KeyboardInterrupt):
-        show_messages(islice(reading.follow(reader) if follow else reading.read_to_end(reader), count))
+    with topic_reader.open_reader(client, names) as reader, suppress(KeyboardInterrupt):
+        show_messages(
+            islice(topic_reader.follow(reader) if follow else topic_reader.read_to_end(reader), count)
+        )
 
 
 @with_option_groups

@@ -11,13 +11,13 @@ from prometheus_client.aiohttp import make_aiohttp_handler
 
 from earmuff.records.shape import Shape
 from earmuff.result import KINDS, Kind
-from earmuff_worker.addresses import split_address
 from earmuff_worker.errors import ScoringError, SettingError
+from earmuff_worker.http.requests import Answer, Request, answer_request, refusal
 from earmuff_worker.monitoring.health import Health
 from earmuff_worker.monitoring.metrics import Metrics
 from earmuff_worker.scoring.pool import ScoringPool
-from earmuff_worker.scoring.requests import Answer, Request, answer_request, refusal
-from earmuff_worker.settings import Serving
+from earmuff_worker.settings.addresses import split_address
+from earmuff_worker.settings.serving import Serving
 
 MAX_BODY_BYTES: Final = 4 << 20
 UPLOAD_SECONDS: Final = 30

@@ -17,17 +17,17 @@ Other = TypeVar("Other")
 
 
 class GuardedScorer:
-    """A record is blamed only if the scorer still manages the witnesses, which it has scored before.
+    """A record is blamed only if the scorer still manages records that it has scored before.
 
-    Each kind's witness is a record that went furthest through the cascade, so that a fault in the
+    The one kept for each kind is the one that went furthest through the cascade, so that a fault in the
     last stage alone is not mistaken for a run of bad records.
     """
 
     def __init__(self, scorer: Scorer, samples: Sequence[Record]) -> None:
         self.scorer = scorer
         self.fault: ScoringError | None = None
-        self._witnesses: dict[Kind, tuple[int, Record]] = {}
-        self._note_witnesses(samples, self._score_sound_records(samples))
+        self._sound_records: dict[Kind, tuple[int, Record]] = {}
+        self._keep_sound_records(samples, self._score_sound_records(samples))
 
     def score(self, items: Sequence[Record | Other], tally: Tally) -> list[Result | RecordError | Other]:
         """Each record gives way to its result or its error. Other items keep their places."""
@@ -42,12 +42,12 @@ class GuardedScorer:
         except Exception as error:
             failure = describe(error)
         else:
-            self._note_witnesses(records, results)
+            self._keep_sound_records(records, results)
             return list(results)
         if len(records) > 1:
             middle = len(records) // 2
             return self._isolate(records[:middle], trace) + self._isolate(records[middle:], trace)
-        self._score_sound_records([record for _, record in self._witnesses.values()])
+        self._score_sound_records([record for _, record in self._sound_records.values()])
         return [RecordError("scorer_error", f"scoring raised {failure}") for _ in records]
 
     def _score_sound_records(self, records: Sequence[Record]) -> list[Result]:
@@ -57,11 +57,11 @@ class GuardedScorer:
             self.fault = ScoringError(f"the scorer fails on records known to be sound: {describe(error)}")
             raise self.fault from None
 
-    def _note_witnesses(self, records: Sequence[Record], results: Sequence[Result]) -> None:
+    def _keep_sound_records(self, records: Sequence[Record], results: Sequence[Result]) -> None:
         for record, result in zip(records, results, strict=True):
-            witness = self._witnesses.get(record.kind)
-            if witness is None or len(result.scores) > witness[0]:
-                self._witnesses[record.kind] = len(result.scores), record
+            kept = self._sound_records.get(record.kind)
+            if kept is None or len(result.scores) > kept[0]:
+                self._sound_records[record.kind] = len(result.scores), record
 
 
 def describe(error: Exception) -> str:

@@ -11,12 +11,12 @@ from faust import EventT
 
 from earmuff.records.shape import Shape
 from earmuff.result import Kind
-from earmuff_worker.messages import Incoming
+from earmuff_worker.broker.messages import Incoming
 from earmuff_worker.monitoring.health import Health
 from earmuff_worker.monitoring.metrics import Metrics
-from earmuff_worker.scoring.batches import Batch, LabelledBatch, label_batch
 from earmuff_worker.scoring.pool import ScoringPool
 from earmuff_worker.stream.consumer import Slice
+from earmuff_worker.stream.labelling import LabelledBatch, MessageBatch, label_batch
 from earmuff_worker.stream.publisher import Publisher
 
 
@@ -24,7 +24,7 @@ from earmuff_worker.stream.publisher import Publisher
 class Underway:
     event: EventT[Any]
     fetched: Slice
-    batch: Batch
+    batch: MessageBatch
     scoring: asyncio.Task[LabelledBatch]
 
 
@@ -47,7 +47,7 @@ class Labeller:
         async for event in stream.noack().events():
             fetched: Slice = event.value
             messages = [Incoming(r.partition, r.offset, r.key, r.value, r.headers) for r in fetched.records]
-            batch = Batch(self.kind, self.shape, self.topic, messages)
+            batch = MessageBatch(self.kind, self.shape, self.topic, messages)
             scoring = asyncio.create_task(self._score(batch, turns))
             self._underway.append(Underway(event, fetched, batch, scoring))
             self._arrived.set()
@@ -68,7 +68,7 @@ class Labeller:
                 if each.fetched.records:
                     self._count(each.fetched, each.scoring.result())
 
-    async def _score(self, batch: Batch, turns: asyncio.Semaphore) -> LabelledBatch:
+    async def _score(self, batch: MessageBatch, turns: asyncio.Semaphore) -> LabelledBatch:
         async with turns:
             return await self.pool.run(label_batch, batch)
 

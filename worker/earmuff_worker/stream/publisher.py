@@ -13,10 +13,10 @@ from aiokafka.errors import KafkaError, MessageSizeTooLargeError, RecordListTooL
 from earmuff.errors import RecordError
 from earmuff.result import Kind, Result
 from earmuff_worker.broker.connection import explained
+from earmuff_worker.broker.messages import SHA256, Incoming, Outgoing, dead_letter, without_content
 from earmuff_worker.errors import BrokerError
-from earmuff_worker.messages import SHA256, Incoming, Outgoing, dead_letter, without_content
 from earmuff_worker.monitoring.metrics import Metrics
-from earmuff_worker.settings import Topics
+from earmuff_worker.settings.topics import Topics
 
 log = logging.getLogger(__name__)
 

@@ -17,7 +17,9 @@ from earmuff_worker.errors import BrokerError, SettingError, UnreachableError
 from earmuff_worker.monitoring.health import Health
 from earmuff_worker.monitoring.metrics import Metrics
 from earmuff_worker.scoring.pool import ScoringPool
-from earmuff_worker.settings import Connection, Consuming, Topics
+from earmuff_worker.settings.connection import Connection
+from earmuff_worker.settings.consuming import Consuming
+from earmuff_worker.settings.topics import Topics
 from earmuff_worker.stream.consumer import JOINING, Fetching, SliceApp, SliceSchema
 from earmuff_worker.stream.labeller import Labeller
 from earmuff_worker.stream.publisher import Publisher

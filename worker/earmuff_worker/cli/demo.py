@@ -19,10 +19,11 @@ from earmuff_worker import samples
 from earmuff_worker.broker.connection import blocking_client_options
 from earmuff_worker.broker.embedded import embedded_broker
 from earmuff_worker.broker.feed import feed_rows
-from earmuff_worker.broker.reading import open_reader, poll
+from earmuff_worker.broker.terminal import describe_result, quote_record
+from earmuff_worker.broker.topic_reader import open_reader, poll
 from earmuff_worker.errors import ScoringError
-from earmuff_worker.settings import Connection, Topics
-from earmuff_worker.terminal import describe_result, quote_record
+from earmuff_worker.settings.connection import Connection
+from earmuff_worker.settings.topics import Topics
 
 
 def run_demo(worker_arguments: Sequence[str], keep_running: bool) -> None:

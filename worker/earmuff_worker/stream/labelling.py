@@ -8,13 +8,13 @@ from earmuff.formats.json_value import decode_json
 from earmuff.records.record import Deletion, Record
 from earmuff.records.shape import Shape
 from earmuff.result import Kind, Origin, Result
-from earmuff_worker.messages import Incoming, Outgoing, dead_letter, labelled
+from earmuff_worker.broker.messages import Incoming, Outgoing, dead_letter, labelled
 from earmuff_worker.scoring.guard import GuardedScorer, describe
 from earmuff_worker.scoring.tally import Tally
 
 
 @dataclass(frozen=True)
-class Batch:
+class MessageBatch:
     kind: Kind
     shape: Shape
     topic: str
@@ -29,7 +29,7 @@ class LabelledBatch:
     tally: Tally
 
 
-def label_batch(scorer: GuardedScorer, batch: Batch) -> LabelledBatch:
+def label_batch(scorer: GuardedScorer, batch: MessageBatch) -> LabelledBatch:
     tally, outgoing = Tally(), []
     outcomes = scorer.score([_read(message, batch) for message in batch.messages], tally)
     for message, outcome in zip(batch.messages, outcomes, strict=True):
@@ -42,7 +42,7 @@ def label_batch(scorer: GuardedScorer, batch: Batch) -> LabelledBatch:
     return LabelledBatch(outgoing, tally)
 
 
-def _read(message: Incoming, batch: Batch) -> Record | Deletion | RecordError | None:
+def _read(message: Incoming, batch: MessageBatch) -> Record | Deletion | RecordError | None:
     try:
         if message.value is None:
             return Deletion(batch.shape.id_of_key(message.key), batch.kind) if message.key else None

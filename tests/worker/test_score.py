@@ -10,7 +10,7 @@ from contextlib import suppress
 
 import pytest
 
-from earmuff import Scorer
+from earmuff import EarmuffError, Scorer
 from earmuff.records.record import Record
 from earmuff.records.shape import Shape
 from earmuff_worker import samples
@@ -144,3 +144,15 @@ def test_no_text_becomes_a_formula_whichever_separator_the_spreadsheet_expects(t
 def test_long_texts_make_smaller_batches():
     records = [Record(str(n), "song", "a" * (BATCH_CHARACTERS // 10)) for n in range(25)]
     assert [len(batch) for batch in in_batches(iter(records), lambda: True)] == [10, 10, 5]
+
+
+def test_a_model_that_raises_on_everything_is_blamed_and_not_the_rows(tmp_path):
+    class Broken:
+        def score(self, records, **_):
+            return [1 / 0 for _ in records]
+
+    (tmp_path / "in.csv").write_text("id,text\na,one\nb,two\n")
+    job = FileJob(tmp_path / "in.csv", Shape.of(), None, progress=False)
+    with pytest.raises(EarmuffError, match="known to be sound: ZeroDivisionError"):
+        job.run(Broken())
+    assert job.unreadable == 0

@@ -1,1 +1,1 @@
-"""Bytes and files to mappings."""
+"""Bytes and files to rows, for `earmuff.records` to decode."""

@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any, Final
 
 from earmuff.errors import InputError, RecordError
 from earmuff.formats import json_files, tables, text_files
+from earmuff.records.decoding import decode_row
 from earmuff.records.fields import Fields, Placed, find
 from earmuff.records.record import Deletion, Record
 from earmuff.records.shape import Shape
@@ -36,9 +37,10 @@ class Row:
     place: str
 
     def read(self, shape: Shape, kind: Kind | None) -> Record | Deletion | None:
-        if isinstance(self.fields, RecordError):
-            raise self.fields
-        return shape.read(self.fields, kind, str(self.number))
+        decoded = decode_row(self.fields, shape, kind, str(self.number))
+        if isinstance(decoded, RecordError):
+            raise decoded
+        return decoded
 
     def describe(self, error: RecordError) -> str:
         return f"record {self.number} ({self.place}): {error}"

@@ -87,10 +87,7 @@ def _records(value: Any, shape: Shape) -> list[Fields]:
     if not isinstance(value, dict):
         raise RecordError("wrong_type", "a record must be a JSON object")
     if shape.envelope:
-        page = _list_of_objects(value, ("data", "statuses"))
-        if page == "data":
-            return [value | {"data": post} for post in value[page]]
-        return value[page] if page else [value]
+        return shape.rows_in(value)
     if (named := _named(value, shape)) is not None:
         return [named]
     lists = [name for name in value if _list_of_objects(value, (name,)) and _named(value[name][0], shape)]

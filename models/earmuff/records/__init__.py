@@ -1,1 +1,1 @@
-"""Input shapes, files and lyric formats, all read into `Record`."""
+"""`Record`, and how a row or a platform's event becomes one."""

@@ -75,6 +75,14 @@ def open_debezium(event: Fields) -> Content | None:
     return Content(_object_at(event, path), f"{path}.", deleted=deleted)
 
 
+def posts_of_page(event: Fields) -> list[Fields]:
+    """X's search and timeline replies list many posts. Each becomes an event of its own."""
+    name, posts = find(event, ("data", "statuses"))
+    if not isinstance(posts, list) or not posts:
+        return [event]
+    return [event | {"data": post} for post in posts] if name == "data" else posts
+
+
 def without_connect_schema(event: Fields) -> tuple[Fields, str]:
     if "schema" in event and "payload" in event:
         return ({} if event["payload"] is None else _object_at(event, "payload")), "payload."

@@ -3,6 +3,8 @@
 import re
 from typing import Any, Final
 
+import orjson
+
 from earmuff.errors import RecordError
 
 Fields = dict[str, Any]
@@ -52,6 +54,16 @@ def _descend(value: Any, path: str) -> Any:
     return value
 
 
+def check_depth(value: Any, name: str) -> None:
+    """What is read must be writable again, and JSON may be read deeper than it can be written."""
+    try:
+        orjson.dumps(value, default=str, option=orjson.OPT_NON_STR_KEYS)
+    except orjson.JSONEncodeError as error:
+        if "Recursion" in str(error):
+            raise RecordError("too_deep", f"{name} is nested too deeply") from None
+        raise RecordError("wrong_type", f"{name} cannot be written as JSON") from None
+
+
 def as_id(value: Any) -> str:
     """Empty where the record has no id."""
     if isinstance(value, str):
@@ -72,6 +84,8 @@ def as_id(value: Any) -> str:
 def as_flag(path: str | None, value: Any) -> bool | None:
     if value is None or isinstance(value, bool):
         return value
+    if isinstance(value, dict | list):
+        check_depth(value, f"'{path}'")
     spelling = re.sub(r"[\s_-]", "", str(value)).casefold()
     if spelling not in _FLAGS:
         raise RecordError(
@@ -83,5 +97,6 @@ def as_flag(path: str | None, value: Any) -> bool | None:
 def as_language(value: Any) -> str | None:
     """Of several declared languages, English if it is among them: that part can be judged."""
     if isinstance(value, list) and value:
+        check_depth(value, "the language")
         value = next((tag for tag in value if str(tag).lower().partition("-")[0] == "en"), value[0])
     return value if value and isinstance(value, str) else None

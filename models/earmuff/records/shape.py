@@ -4,12 +4,9 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, replace
 from typing import Any, Final
 
-import orjson
-
 from earmuff.errors import InputError, RecordError
-from earmuff.formats.json_value import CONFLUENT_MAGIC, decode_json
 from earmuff.records import envelopes
-from earmuff.records.fields import Fields, Paths, as_flag, as_id, as_language, find
+from earmuff.records.fields import Fields, Paths, as_flag, as_id, as_language, check_depth, find
 from earmuff.records.record import Deletion, Record
 from earmuff.result import Kind, Origin
 
@@ -100,17 +97,15 @@ class Shape:
             origin=origin,
         )
 
-    def id_of_key(self, key: bytes) -> str:
-        """The id that an input tombstone deletes: its key, or the id within a JSON key."""
-        if not key.startswith((b"{", b'"', CONFLUENT_MAGIC)):
-            try:
-                return self._required_id({}, key.decode())
-            except UnicodeDecodeError:
-                raise RecordError("invalid_utf8", "the tombstone's key is not valid UTF-8") from None
-        value = decode_json(key)
-        if not isinstance(value, dict):
-            return self._required_id({}, value)
-        columns, _ = envelopes.without_connect_schema(value)
+    def rows_in(self, event: Any) -> list[Any]:
+        """The event itself, or each post of a page from an API."""
+        return envelopes.posts_of_page(event) if self.envelope and type(event) is dict else [event]
+
+    def id_of_key(self, key: Any) -> str:
+        """The id that a tombstone deletes: its decoded key, or the id among that key's columns."""
+        if not isinstance(key, dict):
+            return self._required_id({}, key)
+        columns, _ = envelopes.without_connect_schema(key)
         return self._required_id(columns, None)
 
     @property
@@ -163,11 +158,7 @@ class Shape:
                 found, value = find(event, (path,))
             if found:
                 copied[path] = value
-        try:
-            # What is read must be writable again, and JSON may be read deeper than it can be written.
-            orjson.dumps(copied, default=str)
-        except orjson.JSONEncodeError:
-            raise RecordError("too_deep", "a copied field is nested too deeply") from None
+        check_depth(copied, "a copied field")
         return copied or None
 
 

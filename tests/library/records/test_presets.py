@@ -43,7 +43,7 @@ def test_a_post_partly_in_english_counts_as_english(declared, read):
 def test_named_fields_lie_within_the_row_and_copies_may_lie_outside_it():
     shape = Shape.of("debezium", id="pk", text="body", copy=["album", "source.table"])
     record = shape.read(events.change("c", after={"pk": 9, "body": "la", "album": "Hum"}), "song", "1")
-    assert (record.id, record.text_field) == (shape.id_of_key(b'{"pk": 9}'), "after.body")
+    assert (record.id, record.text_field) == (shape.id_of_key({"pk": 9}), "after.body")
     assert record.extra == {"album": "Hum", "source.table": "songs"}
 
 

@@ -80,32 +80,17 @@ def nested(depth):
         ({"id": 1, "body": "secret"}, "song", "no_text"),
         ({"text": "secret" * 20_000}, None, "too_long"),
         ({"text": "hi", "id": "secret" * 200}, None, "too_long"),
+        ({"text": "secret", "lang": nested(1010)}, None, "too_deep"),
+        ({"lyrics": "secret", "explicit": nested(1010)}, None, "too_deep"),
         ({"text": "secret", "tags": nested(900)}, None, "too_deep"),
     ],
-    ids=range(11),
+    ids=range(13),
 )
 def test_a_refusal_names_the_cause_and_none_of_the_text(value, kind, cause):
     with pytest.raises(RecordError) as refusal:
         Shape.of(copy=["tags"]).read(value, kind, "1")
     assert refusal.value.cause == cause
     assert "secret" not in str(refusal.value)
-
-
-@pytest.mark.parametrize(
-    "key",
-    [b"42", b'"42"', b'{"id": 42}', b'{"schema": {}, "payload": {"id": 42}}', b'\0\0\0\0\x01{"id": 42}'],
-)
-def test_a_tombstones_key_gives_the_rows_id(key):
-    assert Shape.of("debezium").id_of_key(key) == "42"
-
-
-@pytest.mark.parametrize(
-    ("key", "cause"), [(b"", "no_id"), (b'{"pk": 1}', "no_id"), (b"\xff", "invalid_utf8")]
-)
-def test_a_key_that_holds_no_id_is_refused(key, cause):
-    with pytest.raises(RecordError) as refusal:
-        PLAIN.id_of_key(key)
-    assert refusal.value.cause == cause
 
 
 def test_an_unknown_preset_lists_the_known_ones():
@@ -119,6 +104,6 @@ def test_a_shape_can_be_sent_to_another_process(preset):
 
 
 def test_the_readers_load_no_file_library_until_it_is_needed():
-    code = "import sys, earmuff.records.files; print(*sys.modules)"
+    code = "import sys, earmuff.formats.files; print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout
     assert not {"pyarrow", "python_calamine", "chardet", "torch"} & set(loaded.split())

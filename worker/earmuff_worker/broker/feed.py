@@ -4,10 +4,11 @@ from collections import Counter
 from collections.abc import Callable, Iterable
 from typing import Any
 
-import msgspec
-
 from earmuff.errors import RecordError
 from earmuff.formats.files import Row
+from earmuff.formats.messages import encode_row
+from earmuff.records.decoding import decode_row
+from earmuff.records.record import Deletion, Record
 from earmuff.records.shape import Shape
 from earmuff.result import Kind
 from earmuff_worker.broker.topic_writer import open_writer
@@ -28,16 +29,13 @@ def feed_rows(
     create_missing_topics(options, topics.inputs.values(), topics.partitions)
     with open_writer(options) as writer:
         for row in rows:
-            try:
-                if isinstance(row.fields, RecordError):
-                    raise row.fields
-                content = shape.read(row.fields, kind, fallback_id="")
-            except RecordError as error:
-                complain(row.describe(error))
+            content = decode_row(row.fields, shape, kind, fallback_id="")
+            encoded = content if isinstance(content, RecordError) else encode_row(row.fields)
+            if isinstance(encoded, RecordError):
+                complain(row.describe(encoded))
                 counts["unreadable"] += 1
                 continue
-            if content:
-                value = msgspec.json.encode(row.fields, enc_hook=str)
-                writer.send(topics.inputs[content.kind], content.id.encode() or None, value)
+            if isinstance(content, Record | Deletion):
+                writer.send(topics.inputs[content.kind], content.id.encode() or None, encoded)
             counts["sent" if content else "skipped"] += 1
     return counts

@@ -18,7 +18,7 @@ SOME_ROWS_UNSCORED: Final = 1
 
 
 @dataclass(frozen=True)
-class Source:
+class InputFile:
     file: options.File = Path("-")
     kind: options.Kind = None
     preset: options.Preset = "plain"
@@ -53,25 +53,26 @@ def score(
     output: Annotated[
         Path | None, typer.Option("--output", "-o", help="A .jsonl file, or .csv for a spreadsheet.")
     ] = None,
-    source: Source,
+    source: InputFile,
     models: Models,
 ) -> None:
     """Score a file, and write JSON Lines in its order. Exits 1 if some rows could not be read."""
     from earmuff import Scorer
+    from earmuff_worker.files.destination import written_aside
     from earmuff_worker.files.outputs import write_json_lines, write_spreadsheet
 
-    if output:
-        _check_output(output, source.file, (".jsonl", ".ndjson", ".csv"))
     # A bar would be torn up by results on the same terminal.
     job = source.job(progress=bool(output) or not sys.stdout.isatty())
+    _check_output(output, job, (".jsonl", ".ndjson", ".csv"))
     batches = job.run(Scorer.load(**vars(models)))
     if output is None:
         write_json_lines(batches, sys.stdout.buffer)
-    elif output.suffix.lower() == ".csv":
-        write_spreadsheet(batches, output, job.shape.copy)
     else:
-        with output.open("wb") as stream:
-            write_json_lines(batches, stream)
+        with written_aside(output) as stream:
+            if output.suffix.lower() == ".csv":
+                write_spreadsheet(batches, stream, job.shape.copy)
+            else:
+                write_json_lines(batches, stream)
     _finish(job, output)
 
 
@@ -82,7 +83,7 @@ def report(
     album_field: Annotated[
         str | None, typer.Option(help="The column or dotted path whose value tells albums apart.")
     ] = None,
-    source: Source,
+    source: InputFile,
     models: Models,
 ) -> None:
     """Score a file, and write one HTML page to read and search. Exits 1 if some rows could not be read."""
@@ -90,19 +91,23 @@ def report(
     from earmuff.policy import Policy
     from earmuff_worker.report.page import album_paths, write_report
 
-    _check_output(output, source.file, (".html", ".htm"))
     job = source.job(progress=True, also_copy=album_paths(album_field))
+    _check_output(output, job, (".html", ".htm"))
     policy = Policy.load(models.policy) if models.policy else Policy()
     batches = job.run(Scorer.load(models.profile, bundle=models.bundle, policy=policy, device=models.device))
     write_report(job, batches, output, album_field=album_field, include_text=policy.include_text)
     _finish(job, output)
 
 
-def _check_output(output: Path, file: Path, suffixes: tuple[str, ...]) -> None:
-    if output.suffix.lower() not in suffixes:
+def _check_output(output: Path | None, job: "FileJob", suffixes: tuple[str, ...]) -> None:
+    from earmuff_worker.files.destination import refuse_to_overwrite
+
+    if output and output.suffix.lower() not in suffixes:
         raise typer.BadParameter(f"the name must end in {' or '.join(suffixes)}", param_hint="--output")
-    if output.exists() and file.exists() and output.samefile(file):
-        raise typer.BadParameter("it would overwrite the input", param_hint="--output")
+    refuse_to_overwrite(output, [job.path])
+    if output and job.may_be_piped_from(output):
+        problem = "it holds records, not results, so writing there may overwrite the input"
+        raise typer.BadParameter(problem, param_hint="--output")
 
 
 def _finish(job: "FileJob", output: Path | None) -> None:

@@ -63,7 +63,10 @@ def evaluate(
         from earmuff.policy import Policy
         from earmuff.records.shape import Shape
         from earmuff_training.evaluation.suite import Evaluator
+        from earmuff_worker.files.destination import refuse_to_overwrite, written_aside
 
+    if html:
+        refuse_to_overwrite(html, [*map(Path, sets), policy])
     rules, other = Policy.load(policy) if policy else Policy(), None
     if against:
         its_profile, its_bundle = (profile, against) if Path(against).exists() else (against, None)
@@ -83,7 +86,8 @@ def evaluate(
     if html:
         from earmuff_training.evaluation.page import html_page
 
-        html.write_text(html_page(evaluations), "utf-8")
+        with written_aside(html) as stream:
+            stream.write(html_page(evaluations).encode())
 
 
 def paper(

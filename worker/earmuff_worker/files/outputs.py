@@ -1,9 +1,9 @@
 """Results as JSON Lines or as a spreadsheet."""
 
+import codecs
 import csv
 import re
 from collections.abc import Iterable, Sequence
-from pathlib import Path
 from typing import BinaryIO, Final
 
 import msgspec
@@ -23,13 +23,12 @@ def write_json_lines(batches: Iterable[Scored], stream: BinaryIO) -> None:
         stream.flush()
 
 
-def write_spreadsheet(batches: Iterable[Scored], path: Path, copied: Sequence[str]) -> None:
+def write_spreadsheet(batches: Iterable[Scored], stream: BinaryIO, copied: Sequence[str]) -> None:
     # Without the byte order mark, Excel reads UTF-8 as the local code page.
-    with path.open("w", encoding="utf-8-sig", newline="") as stream:
-        sheet = csv.writer(stream)
-        sheet.writerow(map(_cell, [*RESULT_COLUMNS, "categories", "triggers", "masked", *copied]))
-        for batch in batches:
-            sheet.writerows(map(_cell, _values(result, copied)) for _, result in batch)
+    sheet = csv.writer(codecs.getwriter("utf-8-sig")(stream))
+    sheet.writerow(map(_cell, [*RESULT_COLUMNS, "categories", "triggers", "masked", *copied]))
+    for batch in batches:
+        sheet.writerows(map(_cell, _values(result, copied)) for _, result in batch)
 
 
 def _values(result: Result, copied: Sequence[str]) -> list[object]:

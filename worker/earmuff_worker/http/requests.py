@@ -8,7 +8,7 @@ import msgspec
 
 from earmuff.errors import RecordError
 from earmuff.formats.json_value import decode_json
-from earmuff.records.record import Record
+from earmuff.records.decoding import decode_record
 from earmuff.records.shape import Shape
 from earmuff.result import Kind, Result
 from earmuff_worker.scoring.guard import GuardedScorer
@@ -47,20 +47,15 @@ def answer_request(scorer: GuardedScorer, request: Request) -> Answer:
         return refusal(HTTPStatus.REQUEST_ENTITY_TOO_LARGE, "too_many_records", message)
 
     tally = Tally()
-    contents = [_read(item, number, request) for number, item in enumerate(items, start=1)]
+    contents = [
+        decode_record(item, request.shape, request.kind, str(number))
+        for number, item in enumerate(items, start=1)
+    ]
     answers = [_as_json(outcome) for outcome in scorer.score(contents, tally)]
     if isinstance(value, list):
         return Answer(HTTPStatus.OK, msgspec.json.encode(answers), tally)
     status = HTTPStatus.OK if isinstance(answers[0], Result) else HTTPStatus.UNPROCESSABLE_ENTITY
     return Answer(status, msgspec.json.encode(answers[0]), tally)
-
-
-def _read(item: Any, number: int, request: Request) -> Record | RecordError:
-    try:
-        content = request.shape.read(item, request.kind, str(number))
-    except RecordError as error:
-        return error
-    return content if isinstance(content, Record) else RecordError("no_post", "the event holds no post")
 
 
 def _as_json(outcome: Result | RecordError) -> Result | dict[str, Any]:

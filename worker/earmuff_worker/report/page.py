@@ -12,6 +12,7 @@ import msgspec
 
 from earmuff.records.record import Record
 from earmuff.result import Result
+from earmuff_worker.files.destination import written_aside
 from earmuff_worker.files.job import FileJob, Scored
 
 ALBUM_IDS: Final = ("album_id", "upc")
@@ -38,13 +39,8 @@ def write_report(
         script=script,
         digest=lambda source: base64.b64encode(hashlib.sha256(source.encode()).digest()).decode(),
     )
-    # Half a page shows nothing, so it must not take the place of an earlier report.
-    partial = path.with_name(f"{path.name}.partial")
-    try:
-        page.dump(str(partial), encoding="utf-8", errors="replace")
-        partial.replace(path)
-    finally:
-        partial.unlink(missing_ok=True)
+    with written_aside(path) as stream:
+        page.dump(stream, encoding="utf-8", errors="replace")
 
 
 def _entry(record: Record, result: Result, album_field: str | None, include_text: bool) -> dict[str, Any]:

@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from earmuff.errors import RecordError
-from earmuff.formats.json_value import decode_json
-from earmuff.records.record import Deletion, Record
+from earmuff.formats.messages import decode_message
+from earmuff.records.decoding import Decoded
+from earmuff.records.record import Deletion
 from earmuff.records.shape import Shape
 from earmuff.result import Kind, Origin, Result
 from earmuff_worker.broker.messages import Incoming, Outgoing, dead_letter, labelled
-from earmuff_worker.scoring.guard import GuardedScorer, describe
+from earmuff_worker.scoring.guard import GuardedScorer
 from earmuff_worker.scoring.tally import Tally
 
 
@@ -31,8 +31,9 @@ class LabelledBatch:
 
 def label_batch(scorer: GuardedScorer, batch: MessageBatch) -> LabelledBatch:
     tally, outgoing = Tally(), []
-    outcomes = scorer.score([_read(message, batch) for message in batch.messages], tally)
-    for message, outcome in zip(batch.messages, outcomes, strict=True):
+    decoded = [(message, item) for message in batch.messages for item in _decode(message, batch)]
+    outcomes = scorer.score([item for _, item in decoded], tally)
+    for (message, _), outcome in zip(decoded, outcomes, strict=True):
         if isinstance(outcome, Result):
             outgoing.append(labelled(message, batch.kind, outcome.id, outcome.to_json()))
         elif isinstance(outcome, Deletion):
@@ -42,15 +43,6 @@ def label_batch(scorer: GuardedScorer, batch: MessageBatch) -> LabelledBatch:
     return LabelledBatch(outgoing, tally)
 
 
-def _read(message: Incoming, batch: MessageBatch) -> Record | Deletion | RecordError | None:
-    try:
-        if message.value is None:
-            return Deletion(batch.shape.id_of_key(message.key), batch.kind) if message.key else None
-        origin = Origin(batch.topic, message.partition, message.offset)
-        fallback_id = f"{batch.topic}:{message.partition}:{message.offset}"
-        return batch.shape.read(decode_json(message.value), batch.kind, fallback_id, origin)
-    except RecordError as error:
-        return error
-    except Exception as error:
-        # Otherwise one record that nobody foresaw would stop its partition for good.
-        return RecordError("unreadable", f"reading raised {describe(error)}")
+def _decode(message: Incoming, batch: Batch) -> list[Decoded]:
+    origin = Origin(batch.topic, message.partition, message.offset)
+    return decode_message(message.key, message.value, message.headers, batch.shape, batch.kind, origin)

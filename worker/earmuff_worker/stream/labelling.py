@@ -43,6 +43,6 @@ def label_batch(scorer: GuardedScorer, batch: MessageBatch) -> LabelledBatch:
     return LabelledBatch(outgoing, tally)
 
 
-def _decode(message: Incoming, batch: Batch) -> list[Decoded]:
+def _decode(message: Incoming, batch: MessageBatch) -> list[Decoded]:
     origin = Origin(batch.topic, message.partition, message.offset)
     return decode_message(message.key, message.value, message.headers, batch.shape, batch.kind, origin)

@@ -1,17 +1,25 @@
 PYTHON ?= python3
 BIN := .venv/bin
+INSTALL := $(BIN)/uv pip install --python $(BIN)/python
 
 .PHONY: install demo test lint benchmark
 
 install: .venv/installed
 
-.venv/installed: pyproject.toml
-	test -x $(BIN)/python || $(PYTHON) -m venv .venv
-	test -x $(BIN)/uv || $(BIN)/python -m pip install --quiet uv
-	$(BIN)/uv pip install --python $(BIN)/python --editable '.[train]' --group dev
+$(BIN)/uv:
+	$(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install --quiet uv
+
+# Enough to score on a CPU: no torch.
+.venv/installed-light: pyproject.toml | $(BIN)/uv
+	$(INSTALL) --editable .
 	touch $@
 
-demo: install
+.venv/installed: pyproject.toml | $(BIN)/uv
+	$(INSTALL) --editable '.[train]' --group dev
+	touch $@ .venv/installed-light
+
+demo: .venv/installed-light
 	$(BIN)/earmuff demo
 
 lint: install
@@ -24,5 +32,5 @@ test: lint
 	PATH="$(CURDIR)/$(BIN):$$PATH" $(BIN)/pytest
 
 benchmark: install
-	$(BIN)/uv pip install --python $(BIN)/python --group benchmark
+	$(INSTALL) --group benchmark
 	$(BIN)/python -m benchmarks.speed --data $(DATA)

@@ -2,7 +2,8 @@
 #   docker build -f deploy/Dockerfile --target cpu  -t earmuff:cpu  .
 #   docker build -f deploy/Dockerfile --target cuda -t earmuff:cuda .
 
-FROM python:3.11-slim-bookworm AS source
+# The full image has the compiler that pycld2 and Faust need on ARM, where they have no wheels.
+FROM python:3.11-bookworm AS source
 RUN python -m venv /opt/uv && /opt/uv/bin/pip install --no-cache-dir uv && python -m venv --without-pip /opt/earmuff
 ENV UV_NO_CACHE=1 UV_COMPILE_BYTECODE=1
 WORKDIR /source
@@ -11,14 +12,12 @@ COPY models models
 COPY worker worker
 COPY training training
 
-# On a CPU, the default and fast profiles never import these, and they are most of the size.
 FROM source AS install-cpu
-RUN printf '%s\n' torch transformers peft > left-out.txt \
-    && /opt/uv/bin/uv pip install --python /opt/earmuff --excludes left-out.txt .
+RUN /opt/uv/bin/uv pip install --python /opt/earmuff .
 
 # torch brings its own CUDA libraries; the host gives only the driver.
 FROM source AS install-cuda
-RUN /opt/uv/bin/uv pip install --python /opt/earmuff .
+RUN /opt/uv/bin/uv pip install --python /opt/earmuff '.[gpu]'
 
 FROM python:3.11-slim-bookworm AS service
 # torch looks up the user's name, and this user has no entry in /etc/passwd.

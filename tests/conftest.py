@@ -19,5 +19,6 @@ def scorer():
 def public_data():
     folder = Path(os.environ.get("EARMUFF_DATA", Path(__file__).parents[2] / "shared" / "data"))
     if not folder.is_dir():
-        pytest.skip("needs the public data sets: set EARMUFF_DATA to their folder")
+        give_up = pytest.fail if os.environ.get("EARMUFF_REQUIRE_DATA") == "1" else pytest.skip
+        give_up("needs the public data sets: set EARMUFF_DATA to their folder")
     return folder

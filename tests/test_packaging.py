@@ -17,6 +17,8 @@ pytestmark = pytest.mark.skipif(
     os.environ.get("EARMUFF_TEST_INSTALLS") != "1",
     reason="installs take minutes; set EARMUFF_TEST_INSTALLS=1",
 )
+MOST_BYTES = 600_000_000
+HEAVY = {"torch", "transformers", "peft"}
 DOCKERFILE = (DEPLOY / "Dockerfile").read_text().replace("\\\n", "")
 STAGES = {
     name: re.findall(r"^([A-Z]+) (.*)", body, re.MULTILINE)
@@ -47,22 +49,64 @@ def assert_it_works(venv):
     assert json.loads(run("earmuff", "score", "-", input=tweet))["label"] == "offensive"
     run("earmuff", "report", "-", input=tweet)
     assert "shut the fuck up" in (venv / "report.html").read_text()
+    with ServiceProcess("serve", "--processes=1", python=venv / "bin" / "python", cwd=venv) as server:
+        status, answer = server.wait_ready().request("/v1/score", tweet.encode())
+        assert (status, json.loads(answer)["label"]) == (200, "offensive")
+
+
+def heavy_packages(venv):
+    return HEAVY & {package.name for package in venv.glob("lib/*/site-packages/*")}
+
+
+def assert_it_is_light(venv):
+    assert not heavy_packages(venv)
+    files = (file for file in (venv / "lib").rglob("*") if file.is_file())
+    assert sum(file.stat().st_size for file in files) < MOST_BYTES
 
 
 def install(requirement, scratch):
     venv = scratch / "venv"
     output_of(tool("uv"), "venv", "--python", sys.executable, venv, cwd=scratch)
-    output_of(tool("uv"), "pip", "install", "--python", venv, requirement, cwd=scratch)
+    # With bytecode, as pip leaves it, since that counts towards the size.
+    output_of(tool("uv"), "pip", "install", "--compile-bytecode", "--python", venv, requirement, cwd=scratch)
     return venv
 
 
-def test_the_wheel_runs(scratch):
+def test_the_wheel_is_light_and_runs(scratch):
     output_of(tool("uv"), "build", "--wheel", "--out-dir", scratch, ROOT)
-    assert_it_works(install(next(scratch.glob("*.whl")), scratch))
+    venv = install(next(scratch.glob("*.whl")), scratch)
+    assert_it_is_light(venv)
+    assert_it_works(venv)
 
 
-def test_an_install_from_a_git_url_runs(scratch):
-    assert_it_works(install(f"git+{ROOT.as_uri()}", scratch))
+def test_an_install_from_a_git_url_is_light_and_runs(scratch):
+    venv = install(f"git+{ROOT.as_uri()}", scratch)
+    assert_it_is_light(venv)
+    assert_it_works(venv)
+
+
+def test_make_demo_runs_in_a_new_clone_without_torch(scratch):
+    output_of("git", "clone", ROOT, scratch)
+    assert "tweet-1" in output_of("make", "demo", f"PYTHON={sys.executable}", cwd=scratch, env=environment())
+    assert not heavy_packages(scratch / ".venv")
+
+
+@pytest.mark.parametrize(
+    ("platform", "python", "compiled"),
+    [
+        ("x86_64-manylinux_2_36", "3.13", []),
+        ("aarch64-apple-darwin", "3.13", []),
+        ("aarch64-manylinux_2_36", "3.11", ["pycld2", "faust-streaming"]),
+        ("x86_64-manylinux_2_36", "3.14", ["pycld2", "gensim"]),
+    ],
+)
+def test_only_the_packages_that_the_manual_names_need_a_compiler(platform, python, compiled):
+    pure_python_without_a_wheel = ["wordninja"]
+    from_source = [f"--no-binary={name}" for name in compiled + pure_python_without_a_wheel]
+    target = [f"--python-platform={platform}", f"--python-version={python}"]
+    resolve = [tool("uv"), "pip", "compile", ROOT / "pyproject.toml", "--extra=train", "--only-binary=:all:"]
+    pins = output_of(*resolve, *target, *from_source, env=environment({"MACOSX_DEPLOYMENT_TARGET": "15.0"}))
+    assert "\ntorch==" in pins
 
 
 @pytest.mark.parametrize("target", ["cpu", "cuda"])
@@ -79,7 +123,7 @@ def test_the_dockerfiles_commands_give_a_working_install(scratch, target):
             command = arguments.replace("/opt/", f"{scratch}/")
             output_of("sh", "-c", command, cwd=source, env=environment({"PATH": path}))
     shutil.rmtree(source)
-    assert any((scratch / "earmuff").glob("lib/*/site-packages/torch")) == (target == "cuda")
+    assert heavy_packages(scratch / "earmuff") == (HEAVY if target == "cuda" else set())
     assert_it_works(scratch / "earmuff")
 
 

@@ -39,12 +39,12 @@ class ServiceProcess:
     `module` is what runs as the command line: the real one, or one that puts in another scorer first.
     """
 
-    def __init__(self, *arguments, module=REAL, env=None):
+    def __init__(self, *arguments, module=REAL, env=None, python=sys.executable, cwd=ROOT):
         self._output = tempfile.NamedTemporaryFile(prefix="earmuff-log-")  # noqa: SIM115
         self.process = subprocess.Popen(
-            [sys.executable, "-m", module, *map(str, arguments)],
+            [python, "-m", module, *map(str, arguments)],
             env=environment({"EARMUFF_HTTP": "127.0.0.1:0", **(env or {})}),
-            cwd=ROOT,
+            cwd=cwd,
             stdout=self._output,
             stderr=subprocess.STDOUT,
         )

@@ -5,8 +5,8 @@ from earmuff.records.record import Record
 from earmuff_worker import samples
 from earmuff_worker.broker.messages import Incoming
 from earmuff_worker.errors import ScoringError
+from earmuff_worker.monitoring.tally import Tally
 from earmuff_worker.scoring.guard import GuardedScorer
-from earmuff_worker.scoring.tally import Tally
 from earmuff_worker.stream.labelling import MessageBatch, label_batch
 from tests.kafka.fake_scorer import FakeScorer
 

@@ -17,8 +17,8 @@ from earmuff.records.shape import Shape
 from earmuff.result import Kind, Result
 from earmuff_worker import samples
 from earmuff_worker.files.batches import ReadAhead, in_batches
+from earmuff_worker.monitoring.tally import Tally
 from earmuff_worker.scoring.guard import GuardedScorer
-from earmuff_worker.scoring.tally import Tally
 
 Scored = list[tuple[Record, Result]]
 

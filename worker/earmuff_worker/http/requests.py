@@ -11,8 +11,8 @@ from earmuff.formats.json_value import decode_json
 from earmuff.records.decoding import decode_record
 from earmuff.records.shape import Shape
 from earmuff.result import Kind, Result
+from earmuff_worker.monitoring.tally import Tally
 from earmuff_worker.scoring.guard import GuardedScorer
-from earmuff_worker.scoring.tally import Tally
 
 MAX_RECORDS: Final = 1000
 

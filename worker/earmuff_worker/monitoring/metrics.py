@@ -11,7 +11,7 @@ from prometheus_client.core import HistogramMetricFamily
 from prometheus_client.registry import Collector
 
 from earmuff.result import KINDS, Category, Kind, StageName
-from earmuff_worker.scoring.tally import Tally
+from earmuff_worker.monitoring.tally import Tally
 
 NONE: Final = "none"
 SECONDS: Final = (0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30)

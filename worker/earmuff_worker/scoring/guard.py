@@ -11,7 +11,7 @@ from earmuff.records.record import Record
 from earmuff.result import Kind, Result
 from earmuff.trace import StageRun
 from earmuff_worker.errors import ScoringError
-from earmuff_worker.scoring.tally import Tally
+from earmuff_worker.monitoring.tally import Tally
 
 Other = TypeVar("Other")
 

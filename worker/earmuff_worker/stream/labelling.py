@@ -9,8 +9,8 @@ from earmuff.records.record import Deletion
 from earmuff.records.shape import Shape
 from earmuff.result import Kind, Origin, Result
 from earmuff_worker.broker.messages import Incoming, Outgoing, dead_letter, labelled
+from earmuff_worker.monitoring.tally import Tally
 from earmuff_worker.scoring.guard import GuardedScorer
-from earmuff_worker.scoring.tally import Tally
 
 
 @dataclass(frozen=True)

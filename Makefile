@@ -1,8 +1,9 @@
 PYTHON ?= python3
 BIN := .venv/bin
+PYTEST := PATH="$(CURDIR)/$(BIN):$$PATH" $(BIN)/pytest
 INSTALL := $(BIN)/uv pip install --python $(BIN)/python
 
-.PHONY: install demo test lint benchmark
+.PHONY: install demo lint check test benchmark
 
 install: .venv/installed
 
@@ -28,8 +29,13 @@ lint: install
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
+# The quick part of `test`: no broker, no download, no training.
+check: lint
+	$(PYTEST) --ignore tests/kafka --ignore tests/training -m "not broker and not download" \
+		--numprocesses auto --maxprocesses 4 --dist loadfile
+
 test: lint
-	PATH="$(CURDIR)/$(BIN):$$PATH" $(BIN)/pytest
+	$(PYTEST)
 
 benchmark: install
 	$(INSTALL) --group benchmark

@@ -9,6 +9,16 @@ from earmuff import Scorer
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=150)
 settings.load_profile("seeded")
 
+MARKER_OF_FIXTURE = {"apache_kafka": "broker", "broker_address": "broker", "public_data": "download"}
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """Before `-m` chooses among them."""
+    for item in items:
+        for fixture in MARKER_OF_FIXTURE.keys() & item.fixturenames:
+            item.add_marker(MARKER_OF_FIXTURE[fixture])
+
 
 @pytest.fixture(scope="session")
 def scorer():

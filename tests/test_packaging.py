@@ -13,10 +13,13 @@ import pytest
 from tests.deploy.tools import DEPLOY, ROOT, output_of, tool
 from tests.kafka.processes import ServiceProcess, environment
 
-pytestmark = pytest.mark.skipif(
-    os.environ.get("EARMUFF_TEST_INSTALLS") != "1",
-    reason="installs take minutes; set EARMUFF_TEST_INSTALLS=1",
-)
+pytestmark = [
+    pytest.mark.download,
+    pytest.mark.skipif(
+        os.environ.get("EARMUFF_TEST_INSTALLS") != "1",
+        reason="installs take minutes; set EARMUFF_TEST_INSTALLS=1",
+    ),
+]
 MOST_BYTES = 600_000_000
 HEAVY = {"torch", "transformers", "peft"}
 DOCKERFILE = (DEPLOY / "Dockerfile").read_text().replace("\\\n", "")

@@ -19,6 +19,8 @@ from tests.kafka.pipeline import Pipeline
 from tests.kafka.processes import REAL
 from tests.kafka.waiting import free_ports, wait_until
 
+pytestmark = pytest.mark.broker
+
 ROUNDS = 3
 COPIES = 10
 PANELS = json.loads((DEPLOY / "grafana/dashboard.json").read_text())["panels"]

@@ -1,19 +1,23 @@
+import json
 import re
 
 import psutil
+import pytest
 
 from earmuff_worker import samples
 from tests.kafka.processes import ServiceProcess, earmuff
 
+pytestmark = pytest.mark.broker
 
-def test_demo_labels_every_sample_whatever_cluster_the_variables_name():
+
+def test_demo_labels_every_sample_whatever_cluster_the_variables_name(scorer):
+    records = map(json.loads, (samples.SONGS.read_bytes() + samples.TWEETS.read_bytes()).splitlines())
     done = earmuff("demo", env={"EARMUFF_LABELS_TOPIC": "elsewhere", "EARMUFF_TLS": "true"})
     labels = {name: label for label, name in re.findall(r"^(\w+) +((?:song|tweet):\S+)", done.stdout, re.M)}
 
     assert done.returncode == 0, done.stderr
-    assert len(labels) == len((samples.SONGS.read_text() + samples.TWEETS.read_text()).splitlines())
-    assert (labels["song:song-2"], labels["song:song-4"]) == ("not_explicit", "explicit")
-    assert (labels["tweet:tweet-1"], labels["tweet:tweet-5"]) == ("not_offensive", "offensive")
+    assert labels == {f"{result.kind}:{result.id}": result.label for result in scorer.score(records)}
+    assert set(labels.values()) == {"explicit", "not_explicit", "offensive", "not_offensive", "unknown"}
     assert "disagrees with the declared flag" in done.stdout
     assert "lyrics line 5 at 0:21.4" in done.stdout
 

@@ -2,6 +2,7 @@ import pytest
 
 from earmuff.errors import RecordError
 from earmuff.records.record import Record
+from earmuff.records.shape import Shape
 from earmuff_worker import samples
 from earmuff_worker.broker.messages import Incoming
 from earmuff_worker.errors import ScoringError
@@ -32,7 +33,7 @@ def test_fault_in_the_last_stage_is_found_by_a_sample_that_reaches_it(tmp_path, 
 
 
 def test_unforeseen_error_in_reading_becomes_a_dead_letter_without_the_text():
-    class BrokenShape:
+    class BrokenShape(Shape):
         def read(self, value, *_):
             raise KeyError(value)
 

@@ -117,15 +117,20 @@ def test_full_server_answers_429_and_sigterm_finishes_the_request_under_way(tmp_
 def test_sighup_applies_a_changed_policy_and_refuses_an_invalid_one(tmp_path):
     policy, record = tmp_path / "policy.toml", {"text": "a lovely flibbertigibbet"}
     policy.write_text("")
+
+    def terms():
+        return [each["term"] for each in post(server, record)[1]["triggers"] if each["source"] == "lexicon"]
+
     with ServiceProcess("serve", "--processes=1", "--policy", policy) as server:
-        assert post(server.wait_ready(), record)[1]["flagged"] is False
+        server.wait_ready()
+        assert terms() == []
         for content, outcome in [('block = ["flibbertigibbet"]', "applied"), ("block = 5", "refused")]:
             policy.write_text(content)
             server.process.send_signal(signal.SIGHUP)
             server.wait_for(
                 lambda o=outcome: server.metric("earmuff_policy_reloads_total", outcome=o), outcome
             )
-            assert post(server, record)[1]["flagged"] is True
+            assert (terms(), post(server, record)[1]["flagged"]) == (["flibbertigibbet"], True)
 
 
 def test_damaged_bundle_is_refused_at_start_with_the_cause(tmp_path):

@@ -8,9 +8,11 @@ import subprocess
 import sys
 from contextlib import suppress
 
+import fastavro
 import pytest
 
 from earmuff import EarmuffError, Scorer
+from earmuff.formats.avro_results import as_result
 from earmuff.records.record import Record
 from earmuff.records.shape import Shape
 from earmuff_worker import samples
@@ -67,7 +69,7 @@ def test_a_record_that_breaks_the_scorer_is_named_and_its_neighbours_are_scored(
 
 
 def test_deletes_and_other_events_are_counted():
-    stream = [events.POSTS["bluesky"][0][0], events.DELETES["bluesky"][0][0], *events.OTHERS["bluesky"]]
+    stream = [events.POSTS["bluesky"][0][0], events.DELETES["bluesky"][0][0], *events.OTHERS["bluesky"][:3]]
     done = earmuff("score", env={"EARMUFF_SHAPE": "bluesky"}, stdin=json_lines(stream))
     assert (done.returncode, done.stderr) == (0, "earmuff: 1 scored; 4 deletes and other events skipped\n")
     assert results_of(done)[0]["triggers"][0]["field"] == "commit.record.text"
@@ -156,3 +158,21 @@ def test_a_model_that_raises_on_everything_is_blamed_and_not_the_rows(tmp_path):
     with pytest.raises(EarmuffError, match="known to be sound: ZeroDivisionError"):
         job.run(Broken())
     assert job.unreadable == 0
+
+
+@pytest.mark.parametrize(
+    "arguments", [("score", "--explicit-field", "Explict"), ("report", "--album-field", "Explict")]
+)
+def test_a_mistyped_field_is_refused_and_nothing_is_written(tmp_path, arguments):
+    output = tmp_path / ("out.csv" if arguments[0] == "score" else "out.html")
+    done = earmuff(*arguments, "-o", output, stdin='{"lyrics": "la", "Explicit": true}')
+    assert (done.returncode, list(tmp_path.iterdir())) == (2, [])
+    assert "no row has 'Explict'; the columns are 'lyrics', 'Explicit'" in done.stderr
+
+
+def test_an_avro_file_holds_the_same_results_as_json_lines(tmp_path):
+    for name in ("out.avro", "out.jsonl"):
+        assert earmuff("score", samples.SONGS, "--copy", "title", "-o", tmp_path / name).returncode == 0
+    with (tmp_path / "out.avro").open("rb") as stream:
+        from_avro = [as_result(datum).to_json() for datum in fastavro.reader(stream)]
+    assert from_avro == (tmp_path / "out.jsonl").read_bytes().splitlines() != []

@@ -2,18 +2,22 @@
 
 import gzip
 import io
+import shutil
 import sys
+import tempfile
 import zlib
 from collections.abc import Iterator
 from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Final
+from typing import TYPE_CHECKING, Any, BinaryIO, Final
 
 from earmuff.errors import InputError, RecordError
-from earmuff.formats import json_files, tables, text_files
+from earmuff.formats import columns, json_files, text_files, workbooks
+from earmuff.formats.expected_fields import ExpectedFields
+from earmuff.formats.json_value import AVRO_FILE_MAGIC
 from earmuff.records.decoding import decode_row
-from earmuff.records.fields import Fields, Placed, find
+from earmuff.records.fields import Fields, Placed
 from earmuff.records.record import Deletion, Record
 from earmuff.records.shape import Shape
 from earmuff.result import Kind
@@ -57,7 +61,7 @@ def read_rows(path: Path, shape: Shape, *, progress: bool = False) -> Iterator[R
                 tracked = bar.track(names, description=path.name) if bar else names
                 placed = (text_files.read_song(path, name, shape) for name in tracked)
             else:
-                placed = _read_stream(_open(path, bar, stack), path, shape)
+                placed = _read_stream(_open(path, bar, stack), path, shape, stack)
             yield from _numbered(placed, shape)
     except (InputError, OSError, EOFError, UnicodeError, zlib.error) as error:
         name = "standard input" if path == STANDARD_INPUT else path
@@ -65,23 +69,20 @@ def read_rows(path: Path, shape: Shape, *, progress: bool = False) -> Iterator[R
 
 
 def _numbered(placed: Iterator[Placed], shape: Shape) -> Iterator[Row]:
-    """One song may lack its lyrics, but a whole file without any has them under another name."""
-    text_seen, textless = shape.envelope is not None, 0
+    expected = ExpectedFields(shape)
     for number, (place, fields) in enumerate(placed, start=1):
-        if not text_seen and not isinstance(fields, RecordError):
-            text_seen = shape.has_text(fields) or find(fields, shape.instrumental)[1] is True
-            textless += 1
+        if not isinstance(fields, RecordError):
+            expected.note(fields)
         yield Row(number, fields, place)
-    if not text_seen and textless > 1:
-        raise InputError(f"no record has a text field: {shape.text_hint}")
+    expected.check()
 
 
 def _progress_bar() -> "Progress":
     from rich.console import Console
     from rich.progress import Progress, TextColumn
 
-    columns = TextColumn("{task.description}", markup=False), *Progress.get_default_columns()[1:]
-    return Progress(*columns, console=Console(stderr=True), transient=True, redirect_stdout=False)
+    parts = TextColumn("{task.description}", markup=False), *Progress.get_default_columns()[1:]
+    return Progress(*parts, console=Console(stderr=True), transient=True, redirect_stdout=False)
 
 
 def _open(path: Path, bar: "Progress | None", stack: ExitStack) -> io.BufferedReader:
@@ -96,14 +97,18 @@ def _open(path: Path, bar: "Progress | None", stack: ExitStack) -> io.BufferedRe
     return stream
 
 
-def _read_stream(stream: io.BufferedReader, path: Path, shape: Shape) -> Iterator[Placed]:
+def _read_stream(stream: io.BufferedReader, path: Path, shape: Shape, stack: ExitStack) -> Iterator[Placed]:
     head = stream.peek()
     if not head:
         return iter(())
     if head.startswith(PARQUET_MAGIC):
-        return tables.read_parquet(_seekable(stream), shape)
+        return columns.read_parquet(_seekable(stream, stack), shape)
     if head.startswith(WORKBOOK_MAGICS):
-        return tables.read_workbook(_seekable(stream), shape)
+        return workbooks.read_workbook(_seekable(stream, stack), shape)
+    if head.startswith(AVRO_FILE_MAGIC):
+        from earmuff.formats.avro import read_avro
+
+        return read_avro(stream, shape)
     name = path.name.lower().removesuffix(".gz")
     if name.endswith(text_files.LYRIC_SUFFIXES):
         return text_files.read_table_or_song(stream, path, shape)
@@ -112,8 +117,11 @@ def _read_stream(stream: io.BufferedReader, path: Path, shape: Shape) -> Iterato
     return text_files.read_delimited(stream, shape)
 
 
-def _seekable(stream: io.BufferedReader) -> io.BufferedReader | io.BytesIO:
-    """These forms keep their index at the end, so a pipe or a gzip stream has to be read whole."""
+def _seekable(stream: io.BufferedReader, stack: ExitStack) -> BinaryIO:
+    """These forms keep their index at the end, so a pipe or a gzip stream is copied to disk first."""
     if stream.seekable() and not isinstance(stream.raw, gzip.GzipFile):
         return stream
-    return io.BytesIO(stream.read())
+    copy = stack.enter_context(tempfile.TemporaryFile())  # noqa: SIM115
+    shutil.copyfileobj(stream, copy)
+    copy.seek(0)
+    return copy

@@ -1,8 +1,11 @@
 """Finding a field by its dotted path, and reading ids, flags and languages as people write them."""
 
+import math
 import re
+from numbers import Integral
 from typing import Any, Final
 
+import msgspec
 import orjson
 
 from earmuff.errors import RecordError
@@ -14,7 +17,7 @@ Placed = tuple[str, Fields | RecordError]
 
 MAX_ID_CHARACTERS: Final = 1_000
 _MISSING: Final = object()
-_LARGEST_EXACT_FLOAT: Final = 2**53
+LARGEST_EXACT_FLOAT: Final = 2**53
 
 # Spreadsheets translate TRUE and FALSE. The long words are DDEX's ParentalWarningType and the stores'.
 _YES: Final = "true t yes y 1 1.0 x e explicit wahr vrai verdadero vero waar ja oui si sí"
@@ -54,6 +57,21 @@ def _descend(value: Any, path: str) -> Any:
     return value
 
 
+def is_null(value: Any) -> bool:
+    """Data frames write a missing value as NaN."""
+    return value is None or (isinstance(value, float) and math.isnan(value))
+
+
+def as_json_types(value: Any) -> Any:
+    """Dates, decimals and bytes become the text that JSON would hold."""
+    return msgspec.to_builtins(value, str_keys=True, enc_hook=_as_plain)
+
+
+def _as_plain(value: Any) -> Any:
+    # numpy's numbers and arrays have `tolist`.
+    return value.tolist() if hasattr(value, "tolist") else str(value)
+
+
 def check_depth(value: Any, name: str) -> None:
     """What is read must be writable again, and JSON may be read deeper than it can be written."""
     try:
@@ -72,11 +90,13 @@ def as_id(value: Any) -> str:
         return value
     if type(value) is int:
         return str(value)
-    if value is None:
+    if is_null(value):
         return ""
+    if isinstance(value, Integral) and not isinstance(value, bool):
+        return str(int(value))
     if not isinstance(value, float) or not value.is_integer():
         raise RecordError("wrong_type", "the id must be a string or a whole number")
-    if abs(value) >= _LARGEST_EXACT_FLOAT:
+    if abs(value) >= LARGEST_EXACT_FLOAT:
         raise RecordError("wrong_type", "the id is a number too large to keep its digits; store it as text")
     return str(int(value))
 

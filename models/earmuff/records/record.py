@@ -8,6 +8,7 @@ from earmuff.errors import RecordError
 from earmuff.result import Kind, Origin
 
 MAX_TEXT_CHARACTERS: Final = 100_000
+MAX_ATTACHMENTS: Final = 200
 
 
 class Attachment(msgspec.Struct, frozen=True, gc=False):
@@ -33,9 +34,17 @@ class Record(msgspec.Struct, frozen=True, gc=False):
     origin: Origin | None = None
     attachments: tuple[Attachment, ...] = ()
 
+    @property
+    def characters(self) -> int:
+        """Of the text and the attachments together."""
+        if not self.attachments:
+            return len(self.text)
+        return len(self.text) + sum(len(attachment.text) for attachment in self.attachments)
+
     def __post_init__(self) -> None:
-        if len(self.text) > MAX_TEXT_CHARACTERS or len(self.title) > MAX_TEXT_CHARACTERS:
-            longest = max(len(self.text), len(self.title))
+        if len(self.attachments) > MAX_ATTACHMENTS:
+            raise RecordError("too_long", f"the post has more than {MAX_ATTACHMENTS} attached texts")
+        if (longest := max(self.characters, len(self.title))) > MAX_TEXT_CHARACTERS:
             raise RecordError(
                 "too_long", f"the text has {longest:,} characters; the limit is {MAX_TEXT_CHARACTERS:,}"
             )

@@ -5,18 +5,24 @@ from dataclasses import dataclass, replace
 from typing import Any, Final
 
 from earmuff.errors import InputError, RecordError
-from earmuff.records import envelopes
-from earmuff.records.fields import Fields, Paths, as_flag, as_id, as_language, check_depth, find
-from earmuff.records.record import Deletion, Record
+from earmuff.records.fields import Fields, Paths, as_flag, as_id, as_language, check_depth, find, is_null
+from earmuff.records.platforms import bluesky, debezium, mastodon, x
+from earmuff.records.platforms.content import Content
+from earmuff.records.platforms.pages import Page, open_page
+from earmuff.records.record import Attachment, Deletion, Record
 from earmuff.result import Kind, Origin
 
-# Stands in for a long column that an update left unchanged, so the last result still holds.
-DEBEZIUM_UNAVAILABLE: Final = "__debezium_unavailable_value"
+
+class UnnamedDeleteError(RecordError):
+    """A delete does not hold the id. Its message's key may."""
 
 
 @dataclass(frozen=True, slots=True)
 class Shape:
-    """Each field lists dotted paths, tried in order, within the post or row that `envelope` finds."""
+    """Each field lists dotted paths, tried in order, within the post or row that `envelope` finds.
+
+    `named` lists the paths, other than the text's, that the user chose and so expects to be there.
+    """
 
     id: Paths = ("id", "track_id", "song_id", "tweet_id", "isrc")
     text: Paths = ("text", "tweet", "tweet_text", "full_text")
@@ -32,8 +38,9 @@ class Shape:
     )
     instrumental: Paths = ("instrumental", "is_instrumental", "IsInstrumental")
     copy: Paths = ()
+    named: Paths = ()
     kind: Kind | None = None
-    envelope: Callable[[Fields], envelopes.Content | None] | None = None
+    envelope: Callable[[Fields], Content | None] | None = None
 
     @staticmethod
     def of(
@@ -48,11 +55,13 @@ class Shape:
     ) -> "Shape":
         if preset not in PRESETS:
             raise InputError(f"there is no shape '{preset}'; the shapes are {', '.join(PRESETS)}")
-        named = {"id": id, "text": text, "title": title, "language": language, "explicit": explicit}
-        changes: dict[str, Any] = {name: (path,) for name, path in named.items() if path}
+        chosen = {"id": id, "text": text, "title": title, "language": language, "explicit": explicit}
+        changes: dict[str, Any] = {name: (path,) for name, path in chosen.items() if path}
         if text:
             changes["lyrics"] = (text,) if "lyric" in text.lower() or title or explicit else ()
-        return replace(PRESETS[preset], copy=tuple(dict.fromkeys(copy)), **changes)
+        copied = tuple(dict.fromkeys(copy))
+        named = tuple(path for path in (id, title, language, explicit, *copied) if path)
+        return replace(PRESETS[preset], copy=copied, named=named, **changes)
 
     def read(
         self, value: Any, kind: Kind | None, fallback_id: str, origin: Origin | None = None
@@ -60,14 +69,14 @@ class Shape:
         """None for an event that holds no post."""
         fields = value if type(value) is dict else _as_fields(value)
         kind, prefix, given_id = kind or self.kind, "", None
+        attachments: tuple[Attachment, ...] = ()
         if self.envelope:
             content = self.envelope(fields)
             if content is None:
                 return None
-            fields, prefix, given_id, deleted = content
-            # A change stream's later deletes could not name a record that went out under a made-up id.
-            given_id = self._required_id(fields, given_id)
-            if deleted:
+            fields, prefix, attachments = content.fields, content.prefix, content.attachments
+            given_id = self._id_of_content(content)
+            if content.deleted:
                 return Deletion(given_id, kind or self._kind_of(fields))
         kind = kind or self._kind_of(fields)
         record_id = given_id or as_id(find(fields, self.id)[1]) or fallback_id
@@ -75,7 +84,7 @@ class Shape:
         path, text = find(fields, self.lyrics + self.text if kind == "song" else self.text + self.lyrics)
         if type(text) is not str:
             path, text = self._absent_text(fields, kind, path, text)
-        if text == DEBEZIUM_UNAVAILABLE:
+        if text == debezium.UNAVAILABLE_VALUE:
             return None
         language = find(fields, self.language)[1]
         title_path = title = explicit = instrumental = None
@@ -95,18 +104,28 @@ class Shape:
             instrumental=instrumental is True,
             extra=self._copied(fields, value) if self.copy else None,
             origin=origin,
+            attachments=attachments,
         )
 
-    def rows_in(self, event: Any) -> list[Any]:
-        """The event itself, or each post of a page from an API."""
-        return envelopes.posts_of_page(event) if self.envelope and type(event) is dict else [event]
+    def page_in(self, value: Any) -> Page | None:
+        """Only the platforms' APIs give pages."""
+        return open_page(value) if self.envelope and not self.is_change_stream else None
 
-    def id_of_key(self, key: Any) -> str:
-        """The id that a tombstone deletes: its decoded key, or the id among that key's columns."""
-        if not isinstance(key, dict):
-            return self._required_id({}, key)
-        columns, _ = envelopes.without_connect_schema(key)
-        return self._required_id(columns, None)
+    def id_of_key(self, key: Any, is_tombstone: bool = True) -> str:
+        """The id that a message's decoded key deletes: the key itself, or one of its columns."""
+        key = debezium.open_key(key)
+        if isinstance(key, dict):
+            key = find(key, self.id)[1]
+        elif not is_tombstone and self._id_is_named:
+            # The delete lacks that column, so the key is another one, and might name the wrong record.
+            key = None
+        if found := as_id(key):
+            return found
+        raise self._unnamed_delete()
+
+    @property
+    def is_change_stream(self) -> bool:
+        return self.envelope is debezium.open_debezium
 
     @property
     def paths(self) -> Paths:
@@ -122,10 +141,26 @@ class Shape:
         names = ", ".join(dict.fromkeys(self.lyrics + self.text))
         return f"looked for {names}; name yours with --text-field, or choose a --shape"
 
-    def _required_id(self, fields: Fields, given: Any) -> str:
-        if found := as_id(find(fields, self.id)[1] if given is None else given):
+    @property
+    def _id_is_named(self) -> bool:
+        return self.id[0] in self.named and len(self.id) == 1
+
+    def _id_of_content(self, content: Content) -> str:
+        """An event needs an id of its own: no later delete could name a made-up one."""
+        given = content.id
+        if given is None and content.default_id is not None and not self._id_is_named:
+            given = content.default_id
+        if found := as_id(find(content.fields, self.id)[1] if given is None else given):
             return found
+        if content.deleted:
+            raise self._unnamed_delete()
         raise RecordError("no_id", f"no id: looked for {', '.join(self.id)}; name yours with --id-field")
+
+    def _unnamed_delete(self) -> UnnamedDeleteError:
+        advice = "name the key's column with --id-field"
+        if self.is_change_stream:
+            advice += ", or put the id in deletes with REPLICA IDENTITY FULL and message.key.columns"
+        return UnnamedDeleteError("no_id", f"the delete has no id: looked for {', '.join(self.id)}; {advice}")
 
     def _kind_of(self, fields: Fields) -> Kind:
         if find(fields, self.lyrics)[0]:
@@ -136,7 +171,9 @@ class Shape:
         return find(fields, self.title + self.explicit + self.instrumental)[0] is not None
 
     def _absent_text(self, fields: Fields, kind: Kind, path: str | None, value: Any) -> tuple[str, str]:
-        if path and value is not None:
+        if path and isinstance(value, str):
+            return path, str(value)
+        if path and not is_null(value):
             raise RecordError("wrong_type", f"'{path}' must be a string")
         if path:
             return path, ""
@@ -148,7 +185,7 @@ class Shape:
         path, title = find(fields, self.title)
         if isinstance(title, dict | list):
             raise RecordError("wrong_type", f"'{path}' must be a string")
-        return path, "" if title is None or title == DEBEZIUM_UNAVAILABLE else str(title)
+        return path, "" if is_null(title) or title == debezium.UNAVAILABLE_VALUE else str(title)
 
     def _copied(self, fields: Fields, event: Fields) -> Fields | None:
         copied = {}
@@ -169,17 +206,22 @@ def _as_fields(value: Any) -> Fields:
 
 
 _POST: Final = Shape(kind="tweet", id=("id",), lyrics=(), language=("lang",))
-_X_V1_TEXT: Final = ("extended_tweet.full_text", "full_text", "text")
 
 PRESETS: Final = {
     "plain": Shape(),
     "x-v1": replace(
         _POST,
-        envelope=envelopes.open_x_v1,
+        envelope=x.open_x_v1,
         id=("id_str", "id"),
-        text=(*(f"retweeted_status.{path}" for path in _X_V1_TEXT), *_X_V1_TEXT),
+        text=(*(f"retweeted_status.{path}" for path in x.V1_TEXT), *x.V1_TEXT),
     ),
-    "x-v2": replace(_POST, envelope=envelopes.open_x_v2, text=("note_tweet.text", "text")),
-    "bluesky": replace(_POST, envelope=envelopes.open_jetstream, text=("text",), language=("langs",)),
-    "debezium": Shape(envelope=envelopes.open_debezium),
+    "x-v2": replace(_POST, envelope=x.open_x_v2, text=x.V2_TEXT),
+    "bluesky": replace(_POST, envelope=bluesky.open_jetstream, text=("text",), language=("langs",)),
+    "mastodon": replace(
+        _POST,
+        envelope=mastodon.open_mastodon,
+        text=("reblog.content", "content"),
+        language=("reblog.language", "language"),
+    ),
+    "debezium": Shape(envelope=debezium.open_debezium, id=(*Shape().id, "_id")),
 }

@@ -5,6 +5,7 @@ import io
 import json
 import tracemalloc
 
+import fastavro
 import openpyxl
 import pyarrow
 import pyarrow.parquet
@@ -13,6 +14,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from earmuff.errors import InputError, RecordError
+from earmuff.formats import json_files, text_files, workbooks
 from earmuff.formats.files import read_rows
 from earmuff.records.shape import Shape
 
@@ -64,6 +66,21 @@ def parquet(records=SONGS):
     return saved.getvalue()
 
 
+def avro(records=SONGS, **options):
+    fields = [{"name": name, "type": "string"} for name in records[0]]
+    saved = io.BytesIO()
+    fastavro.writer(saved, {"type": "record", "name": "Song", "fields": fields}, records, **options)
+    return saved.getvalue()
+
+
+def sheet_with(cells):
+    book, saved = openpyxl.Workbook(), io.BytesIO()
+    for place, value in cells.items():
+        book.active[place] = value
+    book.save(saved)
+    return saved.getvalue()
+
+
 def one_column(records):
     return "text\n" + "".join(f"{record['text']}\n" for record in records)
 
@@ -100,6 +117,9 @@ FORMS = {
     "numbers.xlsx": workbook([*TABLE[:2], [2, 1999, SONGS[1]["lyrics"], None]]),
     "untidy.xlsx": workbook([["Notes"]], UNTIDY_TABLE),
     "sheets.xlsx": workbook(TABLE[:2], [TABLE[0], TABLE[2]]),
+    "rows.avro": avro(),
+    "snappy.avro": avro(codec="snappy"),
+    "capitals.avro": avro([{name.upper(): cell for name, cell in song.items()} for song in SONGS]),
     "columns.parquet": parquet(),
     "columns.parquet.gz": gzip.compress(parquet()),
 }
@@ -179,8 +199,11 @@ def test_a_bad_row_is_placed_and_its_neighbours_are_read(rows_of, content, probl
         (parquet()[:-20], "not a readable Parquet file"),
         (parquet([{"title": "a", "body": "b"}] * 2), "no record has a text field"),
         (bytes(range(256)), "no header names a text column"),
+        (avro()[:-30], "Avro file is damaged or cut short"),
+        (sheet_with({"A1": "text", "Z1048576": "stray"}), "reaches column Z and row 1048576"),
+        (sheet_with({"A1": "text", "XFD1": "far", "A9999": "down"}), "reaches column XFD and row 9999"),
     ],
-    ids=range(11),
+    ids=range(14),
 )
 def test_an_unusable_file_is_refused_by_name(rows_of, content, cause):
     with pytest.raises(InputError, match=f"songs: .*{cause}"):
@@ -242,3 +265,106 @@ def test_a_file_is_not_held_in_memory(tmp_path, form):
         return most
 
     assert peak(600) + 2_000_000 > peak(6_000)
+
+
+@pytest.mark.parametrize(
+    "name", ["lines.jsonl", "commas.csv", "numbers.xlsx", "columns.parquet", "rows.avro"]
+)
+@pytest.mark.parametrize("option", ["id", "title", "language", "explicit", "copy"])
+def test_a_named_field_that_no_row_has_is_refused_with_those_that_there_are(rows_of, name, option):
+    shape = Shape.of(**{option: ["Explict"] if option == "copy" else "Explict"})
+    with pytest.raises(
+        InputError, match="no row has 'Explict'; the columns are 'id', 'title', 'lyrics', 'genre'"
+    ):
+        rows_of(FORMS[name], name, shape)
+
+
+def test_a_table_without_a_named_column_is_refused_before_its_first_row(tmp_path):
+    (tmp_path / "songs.csv").write_bytes(delimited())
+    with pytest.raises(InputError, match="no row has 'Explict'"):
+        next(read_rows(tmp_path / "songs.csv", Shape.of(explicit="Explict")))
+
+
+def test_a_named_field_may_be_in_one_row_only_and_inside_or_outside_the_envelope(rows_of):
+    changes = [
+        {"op": "c", "after": {"id": 1, "text": "a"}},
+        {"op": "c", "after": {"id": 2, "by": None}, "ts": 1},
+    ]
+    assert len(rows_of(json_lines(changes), shape=Shape.of("debezium", copy=["by", "ts"]))) == 2
+    with pytest.raises(InputError, match="no row has 'bye'; the columns are 'id', 'text', 'by'"):
+        rows_of(json_lines(changes), shape=Shape.of("debezium", copy=["bye"]))
+
+
+@pytest.mark.parametrize(
+    ("written", "read"),
+    [
+        (["101.0", "", "103.0"], ["101", "2", "103"]),
+        (["7", "101,00", "007"], ["7", "101", "007"]),
+        (["1.0", "1.1", "2.0"], ["1.0", "1.1", "2.0"]),
+        (["v1", "2.0"], ["v1", "2.0"]),
+    ],
+)
+def test_a_column_of_whole_numbers_gives_whole_ids(rows_of, written, read):
+    rows = rows_of(delimited([["id", "text"], *([each, "a"] for each in written)]))
+    assert [row.read(PLAIN, None).id for row in rows] == read
+
+
+@pytest.mark.parametrize("written", ["1.2345678901234568e+18", "9007199254740994.0"])
+def test_an_id_that_a_data_frame_has_rounded_is_refused(rows_of, written):
+    (row,) = rows_of(f"id,text\n{written},a\n")
+    with pytest.raises(RecordError, match="as text"):
+        row.read(PLAIN, None)
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "last_place"),
+    [
+        ('{"text": "a"}\n{"text": "', '"}\n{"text": "c"}\n', "line 3"),
+        ('[{"text": "a"},\n{"text": "', '"},\n{"text": "c"}]', "line 3"),
+        ('[{"text": "a"}, {"text": "', '"}, {"text": "c"}]', "line 1"),
+        ("id,text\n1,a\n2,", "\n3,c\n", "line 4"),
+    ],
+    ids=["lines", "array", "array on one line", "csv"],
+)
+def test_a_row_over_the_limit_is_refused_alone_and_never_held(
+    tmp_path, monkeypatch, before, after, last_place
+):
+    monkeypatch.setattr(json_files, "MAX_OBJECT_CHARACTERS", 100_000)
+    monkeypatch.setattr(text_files, "MAX_ROW_CHARACTERS", 100_000)
+    (tmp_path / "big").write_text(before + "b" * 40_000_000 + after)
+    import chardet  # noqa: F401
+
+    tracemalloc.start()
+    first, bad, last = read_rows(tmp_path / "big", PLAIN)
+    _, most = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    assert (first.fields["text"], bad.fields.cause, last.fields["text"]) == ("a", "too_long", "c")
+    assert last.place == last_place
+    assert most < 30_000_000
+
+
+def test_a_lyric_file_over_the_limit_is_refused(rows_of):
+    (row,) = rows_of("la la\n" * 100_000, "a.txt")
+    assert row.fields.cause == "too_long"
+
+
+def test_a_workbook_that_unpacks_to_too_much_is_refused(rows_of, monkeypatch):
+    monkeypatch.setattr(workbooks, "MAX_UNPACKED_BYTES", 1_000)
+    with pytest.raises(InputError, match="unpacks to over the limit"):
+        rows_of(workbook(TABLE))
+
+
+def test_a_table_away_from_a_sheets_corner_keeps_its_row_numbers(rows_of):
+    rows = rows_of(sheet_with({"C4": "id", "D4": "text", "C5": 1, "D5": "a", "C900": 2, "D900": "b"}))
+    assert [(row.place, row.fields["text"]) for row in rows] == [
+        ("sheet 'Sheet', row 5", "a"),
+        ("sheet 'Sheet', row 900", "b"),
+    ]
+
+
+def test_a_style_far_down_a_sheet_is_no_stray_cell(rows_of):
+    book, saved = openpyxl.Workbook(), io.BytesIO()
+    book.active["A1"], book.active["A2"] = "text", "a"
+    book.active["Z1048576"].number_format = "0.00"
+    book.save(saved)
+    assert [row.fields for row in rows_of(saved.getvalue())] == [{"text": "a"}]

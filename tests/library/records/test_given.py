@@ -1,3 +1,4 @@
+import numpy
 import pyarrow
 import pytest
 
@@ -36,3 +37,11 @@ def test_a_failure_that_nobody_foresaw_is_that_records_and_quotes_no_text():
 def test_a_table_is_pointed_to_score_table():
     with pytest.raises(TypeError, match="score_table"):
         as_records(pyarrow.table({"text": ["hi"]}), None)
+
+
+def test_rows_taken_from_a_data_frame_may_hold_numpys_types_and_nan():
+    rows = [
+        {"id": numpy.int64(7), "text": numpy.str_("hi")},
+        {"id": numpy.nan, "lyrics": numpy.nan, "title": numpy.nan},
+    ]
+    assert as_records(rows, None) == [Record("7", "tweet", "hi"), Record("2", "song", "", "lyrics")]

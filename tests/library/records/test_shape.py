@@ -95,7 +95,7 @@ def test_a_refusal_names_the_cause_and_none_of_the_text(value, kind, cause):
 
 def test_an_unknown_preset_lists_the_known_ones():
     with pytest.raises(InputError, match="bluesky"):
-        Shape.of("mastodon")
+        Shape.of("myspace")
 
 
 @pytest.mark.parametrize("preset", PRESETS)

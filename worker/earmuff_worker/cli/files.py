@@ -1,7 +1,7 @@
 """The commands that work on a file, with no broker."""
 
 import sys
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Final
 
@@ -29,7 +29,9 @@ class InputFile:
     explicit_field: options.ExplicitField = None
     copy: options.Copy = None
 
-    def job(self, progress: bool, also_copy: tuple[str, ...] = ()) -> "FileJob":
+    def job(
+        self, progress: bool, also_copy: tuple[str, ...] = (), copy_if_there: tuple[str, ...] = ()
+    ) -> "FileJob":
         from earmuff.records.shape import Shape
         from earmuff_worker.files.job import FileJob
 
@@ -44,6 +46,7 @@ class InputFile:
             explicit=self.explicit_field,
             copy=(*also_copy, *(self.copy or ())),
         )
+        shape = replace(shape, copy=tuple(dict.fromkeys((*copy_if_there, *shape.copy))))
         return FileJob(self.file, shape, self.kind, progress and sys.stderr.isatty())
 
 
@@ -51,7 +54,7 @@ class InputFile:
 def score(
     *,
     output: Annotated[
-        Path | None, typer.Option("--output", "-o", help="A .jsonl file, or .csv for a spreadsheet.")
+        Path | None, typer.Option("--output", "-o", help="A .jsonl or .avro file, or .csv for a spreadsheet.")
     ] = None,
     source: InputFile,
     models: Models,
@@ -59,11 +62,11 @@ def score(
     """Score a file, and write JSON Lines in its order. Exits 1 if some rows could not be read."""
     from earmuff import Scorer
     from earmuff_worker.files.destination import written_aside
-    from earmuff_worker.files.outputs import write_json_lines, write_spreadsheet
+    from earmuff_worker.files.outputs import write_avro, write_json_lines, write_spreadsheet
 
     # A bar would be torn up by results on the same terminal.
     job = source.job(progress=bool(output) or not sys.stdout.isatty())
-    _check_output(output, job, (".jsonl", ".ndjson", ".csv"))
+    _check_output(output, job, (".jsonl", ".ndjson", ".csv", ".avro"))
     batches = job.run(Scorer.load(**vars(models)))
     if output is None:
         write_json_lines(batches, sys.stdout.buffer)
@@ -71,6 +74,8 @@ def score(
         with written_aside(output) as stream:
             if output.suffix.lower() == ".csv":
                 write_spreadsheet(batches, stream, job.shape.copy)
+            elif output.suffix.lower() == ".avro":
+                write_avro(batches, stream)
             else:
                 write_json_lines(batches, stream)
     _finish(job, output)
@@ -91,7 +96,9 @@ def report(
     from earmuff.policy import Policy
     from earmuff_worker.report.page import album_paths, write_report
 
-    job = source.job(progress=True, also_copy=album_paths(album_field))
+    job = source.job(
+        progress=True, also_copy=(album_field,) if album_field else (), copy_if_there=album_paths(album_field)
+    )
     _check_output(output, job, (".html", ".htm"))
     policy = Policy.load(models.policy) if models.policy else Policy()
     batches = job.run(Scorer.load(models.profile, bundle=models.bundle, policy=policy, device=models.device))

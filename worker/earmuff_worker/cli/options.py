@@ -9,7 +9,7 @@ File = Annotated[
     Path,
     typer.Argument(
         allow_dash=True,
-        help="JSON Lines, JSON, CSV, TSV, xlsx or Parquet, gzipped or not; a folder of lyric files; "
+        help="JSON Lines, JSON, CSV, TSV, xlsx, Parquet or Avro, gzipped or not; a folder of lyric files; "
         "or - for standard input.",
     ),
 ]
@@ -31,7 +31,7 @@ Kind = Annotated[
 ]
 
 Preset = Annotated[
-    Literal["plain", "x-v1", "x-v2", "bluesky", "debezium"],
+    Literal["plain", "x-v1", "x-v2", "bluesky", "mastodon", "debezium"],
     typer.Option("--shape", envvar="EARMUFF_SHAPE", help="Whose format the records are in."),
 ]
 IdField = Annotated[

@@ -18,7 +18,7 @@ def in_batches(records: Iterator[Record], more_is_ready: Callable[[], bool]) -> 
     try:
         for record in records:
             batch.append(record)
-            characters += len(record.text)
+            characters += record.characters
             if len(batch) >= BATCH_RECORDS or characters >= BATCH_CHARACTERS or not more_is_ready():
                 yield batch
                 batch, characters = [], 0

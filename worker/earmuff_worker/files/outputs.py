@@ -1,4 +1,4 @@
-"""Results as JSON Lines or as a spreadsheet."""
+"""Results as JSON Lines, Avro or a spreadsheet."""
 
 import codecs
 import csv
@@ -21,6 +21,12 @@ def write_json_lines(batches: Iterable[Scored], stream: BinaryIO) -> None:
     for batch in batches:
         stream.write(encoder.encode_lines([result for _, result in batch]))
         stream.flush()
+
+
+def write_avro(batches: Iterable[Scored], stream: BinaryIO) -> None:
+    from earmuff.formats.avro_results import write_results
+
+    write_results((result for batch in batches for _, result in batch), stream)
 
 
 def write_spreadsheet(batches: Iterable[Scored], stream: BinaryIO, copied: Sequence[str]) -> None:

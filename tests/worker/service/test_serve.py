@@ -14,7 +14,7 @@ import pytest
 
 import earmuff
 from earmuff_worker.http.requests import MAX_RECORDS
-from earmuff_worker.http.server import MAX_BODY_BYTES
+from earmuff_worker.http.uploads import MAX_BODY_BYTES
 from tests.kafka.processes import SCRIPTED, ServiceProcess
 
 SWEARING = {"id": "1", "text": "what the fuck is a flibbertigibbet"}

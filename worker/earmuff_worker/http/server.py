@@ -1,6 +1,5 @@
 """HTTP: metrics, probes and scoring."""
 
-import asyncio
 import hmac
 from collections.abc import Mapping
 from http import HTTPStatus
@@ -11,16 +10,17 @@ from prometheus_client.aiohttp import make_aiohttp_handler
 
 from earmuff.records.shape import Shape
 from earmuff.result import KINDS, Kind
-from earmuff_worker.errors import ScoringError, SettingError
-from earmuff_worker.http.requests import Answer, Request, answer_request, refusal
+from earmuff_worker.errors import SettingError
+from earmuff_worker.http.answers import Answer, refusal
+from earmuff_worker.http.backlog import BUSY, Backlog
+from earmuff_worker.http.requests import Request
+from earmuff_worker.http.uploads import Uploads
 from earmuff_worker.monitoring.health import Health
 from earmuff_worker.monitoring.metrics import Metrics
 from earmuff_worker.scoring.pool import ScoringPool
 from earmuff_worker.settings.addresses import split_address
 from earmuff_worker.settings.serving import Serving
 
-MAX_BODY_BYTES: Final = 4 << 20
-UPLOAD_SECONDS: Final = 30
 STOP_SECONDS: Final = 5
 HINTS: Final = {
     HTTPStatus.UNAUTHORIZED: {"WWW-Authenticate": "Bearer"},
@@ -43,13 +43,16 @@ class WebServer:
         self._token = serving.http_token
         if self._token == "":
             raise SettingError("the HTTP token is empty")
-        self._requests = 0
-        app = web.Application(client_max_size=MAX_BODY_BYTES)
+        self._uploads, self._backlog = Uploads(), Backlog(pool, metrics, serving.http_max_requests)
+        app = web.Application()
         app.router.add_get("/metrics", make_aiohttp_handler(metrics.registry))
         app.router.add_get("/healthz", self._healthz)
         app.router.add_get("/readyz", self._readyz)
         app.router.add_route(hdrs.METH_ANY, "/v1/score", self._score)
-        self._runner = web.AppRunner(app, access_log=None, shutdown_timeout=STOP_SECONDS)
+        # aiohttp's own unpacking answers some damaged bodies in plain text, and uncounted.
+        self._runner = web.AppRunner(
+            app, access_log=None, shutdown_timeout=STOP_SECONDS, auto_decompress=False
+        )
 
     async def start(self) -> str:
         """Returns the address, which port 0 leaves to the system."""
@@ -73,7 +76,6 @@ class WebServer:
 
     async def _score(self, request: web.Request) -> web.Response:
         answer = self._refuse(request) or await self._answer(request)
-        self._metrics.count(answer.tally)
         self._metrics.http_requests.labels(answer.status.value).inc()
         return web.Response(
             body=answer.body,
@@ -92,26 +94,16 @@ class WebServer:
             return refusal(HTTPStatus.BAD_REQUEST, "unknown_kind", "kind must be song or tweet")
         if not self._pool.loaded:
             return refusal(HTTPStatus.SERVICE_UNAVAILABLE, "starting", "the models are still loading")
-        if self._requests >= self._serving.http_max_requests:
-            return refusal(HTTPStatus.TOO_MANY_REQUESTS, "busy", "too many requests are being scored")
-        return None
+        return BUSY if self._backlog.full else None
 
     async def _answer(self, request: web.Request) -> Answer:
+        body = await self._uploads.read(request)
+        if isinstance(body, Answer):
+            return body
         kind = next((kind for kind in KINDS if kind == request.query.get("kind")), None)
         shape = self._shapes[kind] if kind else Shape.of()
-        self._requests += 1
-        try:
-            body = await asyncio.wait_for(request.read(), UPLOAD_SECONDS)
-            return await self._pool.run(answer_request, Request(kind, shape, body))
-        except web.HTTPRequestEntityTooLarge:
-            message = f"the body is over the limit of {MAX_BODY_BYTES:,} bytes"
-            return refusal(HTTPStatus.REQUEST_ENTITY_TOO_LARGE, "body_too_large", message)
-        except TimeoutError:
-            return refusal(HTTPStatus.REQUEST_TIMEOUT, "slow_body", f"the body took over {UPLOAD_SECONDS} s")
-        except ScoringError as error:
-            return refusal(HTTPStatus.SERVICE_UNAVAILABLE, "scorer_broken", str(error))
-        finally:
-            self._requests -= 1
+        work = Request(kind=kind, shape=shape, body=body, batch_size=self._pool.plan.batch_size)
+        return await self._backlog.answer(work, client_left=lambda: request.transport is None)
 
 
 def _probe(problem: str | None) -> web.Response:

@@ -26,9 +26,11 @@ DEAD_LETTER_CAUSES: Final = (
     "no_id",
     "no_text",
     "result_too_large",
+    "schema_mismatch",
     "scorer_error",
     "too_deep",
     "too_long",
+    "unknown_schema",
     "unreadable",
     "wrong_type",
 )

@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from tokenizers.models import WordPiece
-
 # BERT lists its words by frequency; the ones before this row are everyday English.
 _COMMON_ROWS = 9000
+_LONGEST_WORD = 40
+_CONTINUES = "##"
 
 
 class Vocabulary:
@@ -16,7 +16,11 @@ class Vocabulary:
         self.common = frozenset(
             piece for piece in pieces[:_COMMON_ROWS] if piece.isascii() and piece.isalpha() and len(piece) > 1
         ) | {"a", "i", "u"}
-        self._word_piece = WordPiece(self.ids, unk_token="[UNK]", max_input_chars_per_word=40)
+        self._continuations = {
+            piece.removeprefix(_CONTINUES): row
+            for piece, row in self.ids.items()
+            if piece.startswith(_CONTINUES)
+        }
 
     @classmethod
     def read(cls, path: Path) -> "Vocabulary":
@@ -26,6 +30,17 @@ class Vocabulary:
         return len(self.ids)
 
     def pieces_of(self, word: str) -> list[int]:
+        """BERT's WordPiece: the longest piece that fits, again and again. "earmuff" is ear, ##mu, ##ff."""
         if word in self.ids:
             return [self.ids[word]]
-        return [piece.id for piece in self._word_piece.tokenize(word)]
+        if len(word) > _LONGEST_WORD:
+            return [self.unknown]
+        rows, candidates = [], self.ids
+        while word:
+            piece = word
+            while piece not in candidates:
+                if not (piece := piece[:-1]):
+                    return [self.unknown]
+            rows.append(candidates[piece])
+            word, candidates = word[len(piece) :], self._continuations
+        return rows

@@ -15,33 +15,34 @@ from safetensors.numpy import load_file
 
 from benchmarks.timing import median_seconds
 from earmuff.bundle.bundle import SHIPPED, Bundle
-from earmuff.bundle.manifest import BertSpec
 from earmuff.formats.files import read_rows
 from earmuff.members.bert.member import Bert
 from earmuff.members.device import Runtime, choose_device, usable_cores
-from earmuff.reading.reader import Reader
+from earmuff.members.specs import BertSpec
+from earmuff.reading.passages import Passages
+from earmuff.reading.tokeniser import Tokeniser
 from earmuff.records.record import Record
 from earmuff.records.shape import Shape
 
 
 def main(path: Path, asked: str = "cuda", count: int = 200_000) -> None:
     device, bundle = choose_device(asked), Bundle.open(SHIPPED)
-    spec, reader = (
+    spec, tokeniser = (
         bundle.manifest.kinds["tweet"].members["bert"],
-        Reader(bundle.vocabulary(), bundle.lexicon()),
+        Tokeniser(bundle.vocabulary(), bundle.lexicon()),
     )
     assert isinstance(spec, BertSpec)
     records = (row.read(Shape(), "tweet") for row in read_rows(path, Shape()))
     texts = [record.text for record in records if isinstance(record, Record)][:count]
 
     def predict(bert: Bert, texts: list[str]) -> np.ndarray:
-        whole = reader.read(texts, "tweet").whole
+        whole = Passages.whole(tokeniser.tokenise(texts, "tweet"))
         return bert.predict(
             whole.take(np.flatnonzero(whole.lengths)).most_salient(None, spec.max_pieces)
-        ).probability
+        ).probability("label")
 
     ours, on_cpu = (
-        Bert(spec, SHIPPED, reader.vocabulary, Runtime(d, usable_cores())) for d in (device, "cpu")
+        Bert(spec, SHIPPED, tokeniser.vocabulary, Runtime(d, usable_cores())) for d in (device, "cpu")
     )
     agreement = np.mean((predict(ours, texts) >= 0.5) == (predict(on_cpu, texts) >= 0.5))
     many = texts * (count // len(texts))
@@ -50,7 +51,7 @@ def main(path: Path, asked: str = "cuda", count: int = 200_000) -> None:
     weights = load_file(SHIPPED / spec.weights)
     inner, width = weights["layers.0.expand.weight"].shape
     shape = transformers.BertConfig(
-        vocab_size=len(reader.vocabulary),
+        vocab_size=len(tokeniser.vocabulary),
         hidden_size=width,
         intermediate_size=inner,
         num_hidden_layers=sum(name.endswith("expand.weight") for name in weights),
@@ -58,7 +59,7 @@ def main(path: Path, asked: str = "cuda", count: int = 200_000) -> None:
     )
     model, tokenizer = (
         transformers.BertForSequenceClassification(shape),
-        transformers.BertTokenizer(reader.vocabulary.ids),
+        transformers.BertTokenizer(tokeniser.vocabulary.ids),
     )
     pipeline = transformers.pipeline(
         "text-classification", model, tokenizer=tokenizer, device=device, batch_size=256

@@ -11,10 +11,11 @@ from benchmarks.timing import median_seconds, one_core, timed
 from benchmarks.workloads import Workload, shares
 from earmuff import Scorer
 from earmuff.bundle.bundle import SHIPPED, Bundle
-from earmuff.bundle.manifest import BertSpec
 from earmuff.members.bert.member import Bert
 from earmuff.members.device import Runtime, usable_cores
-from earmuff.reading.reader import Reader
+from earmuff.members.specs import BertSpec
+from earmuff.reading.passages import Passages
+from earmuff.reading.tokeniser import Tokeniser
 from earmuff_training.evaluation.table import Cell, Table
 from earmuff_training.recipe import load_recipe
 
@@ -87,15 +88,15 @@ def fast_on_one_core(workloads: dict[str, Workload], other_tweets: list[str]) ->
 
 def bert_stage(workload: Workload) -> Table:
     bundle = Bundle.open(SHIPPED)
-    spec, reader = (
+    spec, tokeniser = (
         bundle.manifest.kinds["tweet"].members["bert"],
-        Reader(bundle.vocabulary(), bundle.lexicon()),
+        Tokeniser(bundle.vocabulary(), bundle.lexicon()),
     )
     assert isinstance(spec, BertSpec)
-    bert = Bert(spec, bundle.folder, reader.vocabulary, Runtime("cpu", usable_cores()))
+    bert = Bert(spec, bundle.folder, tokeniser.vocabulary, Runtime("cpu", usable_cores()))
 
     def ours() -> int:
-        whole = reader.read(workload.texts, "tweet").whole
+        whole = Passages.whole(tokeniser.tokenise(workload.texts, "tweet"))
         passages = whole.take(np.flatnonzero(whole.lengths)).most_salient(None, spec.max_pieces)
         bert.predict(passages)
         return len(passages.rows) + 2 * len(passages)

@@ -1,5 +1,8 @@
 """Failures that a user can act on. Each message is one line and holds none of the scored text."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 
 class EarmuffError(Exception):
     """Base of every expected failure; the command line prints these without a traceback."""
@@ -17,6 +20,10 @@ class DeviceError(EarmuffError):
     """The device asked for is not there."""
 
 
+class MissingExtraError(EarmuffError):
+    """The install leaves out a package that is needed."""
+
+
 class InputError(EarmuffError):
     """A whole file or data set cannot be used."""
 
@@ -31,3 +38,14 @@ class RecordError(EarmuffError):
 
     def __str__(self) -> str:
         return self.message
+
+
+@contextmanager
+def needing_extra(extra: str, purpose: str) -> Iterator[None]:
+    """Wraps the imports that only an extra can satisfy."""
+    try:
+        yield
+    except ModuleNotFoundError as error:
+        raise MissingExtraError(
+            f'{purpose} needs {error.name}: run pip install ".[{extra}]" in earmuff\'s folder'
+        ) from None

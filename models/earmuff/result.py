@@ -6,13 +6,17 @@ import msgspec
 
 Kind = Literal["song", "tweet"]
 Label = Literal["explicit", "not_explicit", "offensive", "not_offensive", "unknown"]
-Category = Literal["profanity", "sexual", "violence", "substances", "discrimination", "insult"]
+Category = Literal["profanity", "sexual", "violence", "substances", "discrimination", "insult", "self_harm"]
 Target = Literal["untargeted", "individual", "group", "other"]
 Reason = Literal["empty", "unsupported_language"]
 StageName = Literal["lexicon", "linear", "tds", "bert"]
 
 SCHEMA: Final = 1
 KINDS: Final[tuple[Kind, ...]] = ("song", "tweet")
+# The name of the score behind `label`. Every other score is a harm, and has its category's name.
+LABEL: Final = "label"
+# The harms that make a post offensive although it has no swear word.
+ATTACKS: Final[tuple[Category, ...]] = ("insult", "violence", "discrimination", "sexual")
 
 
 class Origin(msgspec.Struct, frozen=True, gc=False):
@@ -55,6 +59,8 @@ class Result(msgspec.Struct, frozen=True, gc=False, omit_defaults=True):
     triggers: list[Trigger]
     model: str
     origin: Origin | None
+    action: str | None = None
+    harms: dict[str, float] | None = {}
     target: Target | None = None
     disagrees: bool | None = None
     triggers_truncated: bool = False

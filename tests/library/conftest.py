@@ -1,7 +1,7 @@
 import pytest
 
 from earmuff.bundle.bundle import SHIPPED, Bundle
-from earmuff.reading.reader import Reader
+from earmuff.reading.tokeniser import Tokeniser
 
 
 @pytest.fixture(scope="session")
@@ -10,5 +10,5 @@ def shipped():
 
 
 @pytest.fixture(scope="session")
-def reader(shipped):
-    return Reader(shipped.vocabulary(), shipped.lexicon())
+def tokeniser(shipped):
+    return Tokeniser(shipped.vocabulary(), shipped.lexicon())

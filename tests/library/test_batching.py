@@ -1,7 +1,9 @@
 import numpy as np
 import pytest
+import torch
 
-from earmuff.members.batching import batches_by_length, halving
+from earmuff.members.batching import batches_by_length
+from earmuff.members.launching import Launcher
 
 
 def test_batches_keep_to_the_budget_and_to_each_items_own_width():
@@ -14,20 +16,24 @@ def test_batches_keep_to_the_budget_and_to_each_items_own_width():
     ]
 
 
-def room_for(most):
-    def run(items):
-        if len(items) > most:
-            raise MemoryError
-        return items * 10
+class SmallDevice(torch.nn.Module):
+    """Gives ten times each item's first id, and has room for only so many items."""
 
-    return run
+    def __init__(self, room):
+        super().__init__()
+        self.room = room
+
+    def forward(self, ids, mask):
+        if len(ids) > self.room:
+            raise torch.OutOfMemoryError
+        return ids[:, :1] * 10, None
 
 
 def test_a_batch_that_does_not_fit_is_split():
-    done = halving(room_for(2), np.arange(7), MemoryError)
-    assert np.concatenate([outputs for _, outputs in done]).tolist() == [0, 10, 20, 30, 40, 50, 60]
+    done = Launcher(SmallDevice(2), "cpu", token_budget=100, bucket_width=1).run(np.arange(7), np.arange(8))
+    assert np.concatenate([batch.logits[:, 0] for batch in done]).tolist() == [0, 10, 20, 30, 40, 50, 60]
 
 
 def test_one_item_that_does_not_fit_is_an_error():
-    with pytest.raises(MemoryError):
-        halving(room_for(0), np.arange(2), MemoryError)
+    with pytest.raises(torch.OutOfMemoryError):
+        Launcher(SmallDevice(0), "cpu", token_budget=100, bucket_width=1).run(np.arange(2), np.arange(3))

@@ -9,9 +9,10 @@ from safetensors.numpy import load_file
 
 from earmuff import Scorer
 from earmuff.members.bert.member import Bert
-from earmuff.members.bert.torch_backend import TorchBackend
+from earmuff.members.bert.torch_backend import torch_backend
 from earmuff.members.device import Runtime
 from earmuff.policy import Policy, Thresholds
+from earmuff.reading.passages import Passages
 
 TEXTS = [
     " ".join(words)
@@ -25,40 +26,48 @@ TEXTS = [
 
 
 @pytest.fixture
-def bert(shipped, reader):
+def bert(shipped, tokeniser):
     spec = shipped.manifest.kinds["tweet"].members["bert"]
-    return Bert(spec, shipped.folder, reader.vocabulary, Runtime("cpu", 2))
+    return Bert(spec, shipped.folder, tokeniser.vocabulary, Runtime("cpu", 2))
 
 
 @pytest.fixture
 def in_torch(shipped):
     spec = shipped.manifest.kinds["tweet"].members["bert"]
     tensors = load_file(shipped.folder / spec.weights) | load_file(shipped.folder / spec.embeddings)
-    return TorchBackend(tensors, spec.attention_heads, "cpu")
+    return torch_backend(tensors, spec.attention_heads, "cpu")
 
 
-def test_the_int8_graph_agrees_with_the_padded_torch_network(bert, in_torch, reader):
-    passages = reader.read(TEXTS[::4], "tweet").whole
+def test_the_int8_graph_agrees_with_the_padded_torch_network(bert, in_torch, tokeniser):
+    passages = Passages.whole(tokeniser.tokenise(TEXTS[::4], "tweet"))
     int8 = bert.predict(passages)
     bert.backend = in_torch
     exact = bert.predict(passages)
-    assert exact.probability.std() > 0.2
-    assert np.abs(int8.probability - exact.probability).mean() < 0.01
+    assert exact.probability("label").std() > 0.2
+    assert np.abs(int8.probability("label") - exact.probability("label")).mean() < 0.01
     assert np.abs(int8.spans - exact.spans).mean() < 0.01
     assert int8.padding == 0 < exact.padding
 
 
-def test_running_out_of_memory_splits_the_batch_and_changes_nothing(bert, in_torch, reader):
-    passages, bert.backend = reader.read(TEXTS[:40], "tweet").whole, in_torch
-    expected, refused = bert.predict(passages).probability, []
+def test_the_longest_passage_fits_its_padded_bucket(bert, in_torch, tokeniser):
+    passages = Passages.whole(tokeniser.tokenise(["you are late " * 200], "tweet")).most_salient(
+        None, bert.max_pieces
+    )
+    expected, bert.backend = bert.predict(passages).probability("label"), in_torch
+    assert bert.predict(passages).probability("label") == pytest.approx(expected, abs=0.05)
+
+
+def test_running_out_of_memory_splits_the_batch_and_changes_nothing(bert, in_torch, tokeniser):
+    passages, bert.backend = Passages.whole(tokeniser.tokenise(TEXTS[:40], "tweet")), in_torch
+    expected, refused = bert.predict(passages).probability("label"), []
 
     def small_device(_, inputs):
         if len(inputs[0]) > 3:
             refused.append(len(inputs[0]))
             raise torch.OutOfMemoryError
 
-    in_torch._network.register_forward_pre_hook(small_device)
-    assert bert.predict(passages).probability == pytest.approx(expected, abs=1e-5)
+    in_torch.network.register_forward_pre_hook(small_device)
+    assert bert.predict(passages).probability("label") == pytest.approx(expected, abs=1e-5)
     assert refused
 
 

@@ -20,7 +20,7 @@ def edit_manifest(folder, change):
         (lambda b: (b / "tweet-tds.safetensors").write_bytes(b"cut"), "tweet-tds.safetensors is damaged"),
         (lambda b: (b / "vocabulary.txt").unlink(), "No such file.*vocabulary.txt"),
         (lambda b: (b / "manifest.json").write_text("{"), "manifest.json is damaged"),
-        (lambda b: edit_manifest(b, lambda m: m.update(format=2, kinds=7)), "format 2.*upgrade"),
+        (lambda b: edit_manifest(b, lambda m: m.update(format=3, kinds=7)), "format 3.*upgrade"),
         (lambda b: edit_manifest(b, lambda m: m["kinds"].pop("song")), "no models for songs"),
         (lambda b: edit_manifest(b, lambda m: m["kinds"]["song"]["members"].pop("tds")), "lacks a stage or"),
     ],

@@ -5,10 +5,10 @@ from earmuff.text.words import JOINER
 from earmuff_training.recipe import RECIPES
 
 
-def hits(reader, text, kind="tweet"):
-    reading = reader.read([text], kind)
-    found = zip(*reading.spans(reading.hit_rows), reading.hit_entries, strict=True)
-    return [(text[start:end], reader.lexicon.entries[entry].term) for start, end, entry in found]
+def hits(tokeniser, text, kind="tweet"):
+    reading = tokeniser.tokenise([text], kind)
+    found = zip(*reading.spans(reading.hits.rows), reading.hits.entries, strict=True)
+    return [(text[start:end], tokeniser.lexicon.entries[entry].term) for start, end, entry in found]
 
 
 DISGUISES = {
@@ -40,8 +40,8 @@ DISGUISES = {
 
 
 @pytest.mark.parametrize(("term", "word"), [(term, word) for term in DISGUISES for word in DISGUISES[term]])
-def test_sees_through_a_disguise(reader, term, word):
-    assert hits(reader, f"well, {word}, then") == [(word, term)]
+def test_sees_through_a_disguise(tokeniser, term, word):
+    assert hits(tokeniser, f"well, {word}, then") == [(word, term)]
 
 
 @pytest.mark.parametrize(
@@ -62,8 +62,8 @@ def test_sees_through_a_disguise(reader, term, word):
         ("fuck😂shit", ["fuck", "shit"]),
     ],
 )
-def test_finds_words_among_others(reader, text, found):
-    assert [word for word, _ in hits(reader, text)] == found
+def test_finds_words_among_others(tokeniser, text, found):
+    assert [word for word, _ in hits(tokeniser, text)] == found
 
 
 @pytest.mark.parametrize(
@@ -87,28 +87,28 @@ def test_finds_words_among_others(reader, text, found):
         "glock racks homie gay muslim",
     ],
 )
-def test_invents_no_word(reader, text):
-    assert hits(reader, text) == []
+def test_invents_no_word(tokeniser, text):
+    assert hits(tokeniser, text) == []
 
 
-def test_every_form_matches_its_own_entry(reader):
-    for entry in reader.lexicon.entries:
+def test_every_form_matches_its_own_entry(tokeniser):
+    for entry in tokeniser.lexicon.entries:
         for form in entry.forms:
             written = form.replace(JOINER, " ")
-            assert hits(reader, f"so {written} there") == [(written, entry.term)]
+            assert hits(tokeniser, f"so {written} there") == [(written, entry.term)]
 
 
-def test_no_neutral_word_is_an_entry(reader):
-    assert hits(reader, " ".join(sorted(reader.lexicon.neutral))) == []
+def test_no_neutral_word_is_an_entry(tokeniser):
+    assert hits(tokeniser, " ".join(sorted(tokeniser.lexicon.neutral))) == []
 
 
-def test_letters_of_two_texts_never_join(reader):
-    assert len(reader.read(["f u", "c k", "blow", "job"], "tweet").hit_rows) == 0
+def test_letters_of_two_texts_never_join(tokeniser):
+    assert len(tokeniser.tokenise(["f u", "c k", "blow", "job"], "tweet").hits.rows) == 0
 
 
-def test_section_tags_are_not_read_but_other_brackets_are(reader):
-    assert hits(reader, "[Verse 2: Shit Robot]\n[ti:Shit]\nla [fuck it]", "song") == [("fuck", "fuck")]
+def test_section_tags_are_not_read_but_other_brackets_are(tokeniser):
+    assert hits(tokeniser, "[Verse 2: Shit Robot]\n[ti:Shit]\nla [fuck it]", "song") == [("fuck", "fuck")]
 
 
-def test_the_shipped_lexicon_is_the_recipes(reader):
+def test_the_shipped_lexicon_is_the_recipes(tokeniser):
     assert (SHIPPED / "lexicon.toml").read_bytes() == (RECIPES / "lexicon.toml").read_bytes()

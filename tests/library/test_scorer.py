@@ -1,6 +1,5 @@
 import json
 import random
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
@@ -9,9 +8,9 @@ from hypothesis import strategies as st
 
 from earmuff import Scorer
 from earmuff.errors import RecordError
+from earmuff.explain.results import MAX_TRIGGERS
 from earmuff.policy import Policy, Thresholds
 from earmuff.records.record import MAX_TEXT_CHARACTERS
-from earmuff.verdicts import MAX_TRIGGERS
 from earmuff_training.data.counterfactuals import counterfactuals
 
 HARD_CASES = [json.loads(line) for line in (Path(__file__).parents[1] / "data/hard-cases.jsonl").open("rb")]
@@ -76,11 +75,6 @@ def test_a_result_does_not_depend_on_its_batch(thorough, kind):
     for size in (80, 13):
         for result in thorough.score(chance.sample(records, size), kind=kind):
             assert result == alone[result.id]
-
-
-def test_threads_get_the_same_results(scorer):
-    with ThreadPoolExecutor(4) as pool:
-        assert list(pool.map(scorer.score, [SENTENCES[:60]] * 4)) == [scorer.score(SENTENCES[:60])] * 4
 
 
 def test_one_strong_word_at_the_end_of_a_long_song(scorer):

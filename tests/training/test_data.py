@@ -10,8 +10,8 @@ from earmuff_training.data.counterfactuals import counterfactuals
 from earmuff_training.data.example import Example
 from earmuff_training.data.labelled_file import read_labelled
 from earmuff_training.data.solid import subset, write_solid
-from earmuff_training.predictions import remembered
 from earmuff_training.recipe import RECIPES
+from earmuff_training.trainers.predictions import PredictionCache
 
 
 def test_training_sets_lose_the_texts_that_a_test_set_holds(tiny_data):
@@ -65,10 +65,11 @@ def test_a_text_is_scored_once(tmp_path):
 
     def predict(texts):
         asked.extend(texts)
-        return np.array([[len(text)] * 5 for text in texts], float)
+        return {"length": np.array([len(text) for text in texts], float)}
 
-    remembered(tmp_path / "kept", ["bb", "a", "a"], predict, "")
-    assert remembered(tmp_path / "kept", ["ccc", "a", "bb"], predict, "")[:, 0].tolist() == [3, 1, 2]
+    PredictionCache(tmp_path, ["length"], predict, texts_in_a_round=1).get(["bb", "a", "a"], "")
+    reopened = PredictionCache(tmp_path, ["length"], predict, texts_in_a_round=1)
+    assert reopened.get(["ccc", "a", "bb"], "")["length"].tolist() == [3, 1, 2]
     assert asked == ["a", "bb", "ccc"]
 
 

@@ -2,11 +2,10 @@ import numpy as np
 import pytest
 from sklearn.metrics import precision_recall_fscore_support
 
-from earmuff.cascade.ensemble import stage_score
 from earmuff_training.evaluation.metrics import confusion, f1_gain, macro_estimates
 from earmuff_training.evaluation.spans import character_f1
 from earmuff_training.evaluation.targets import level_confusion, level_f1
-from earmuff_training.fitting.ensembles import search, servable_stage
+from earmuff_training.fitting.ensembles import search, servable_blend
 
 CHANCE = np.random.default_rng(0)
 GOLD = CHANCE.random(400) < 0.3
@@ -39,9 +38,9 @@ def test_untargeted_is_a_miss_at_level_c():
 def test_a_served_ensemble_labels_as_the_fitted_one_does(name):
     members = {"good": 0.22 + 0.57 * GOOD, "poor": 0.03 + 0.95 * POOR}
     stage, matrix = (
-        servable_stage(name, list(members), members, GOLD * 1.0),
+        servable_blend(name, list(members), members, GOLD * 1.0),
         np.column_stack(list(members.values())),
     )
-    served = stage_score(stage, members, np.zeros(len(GOLD))) >= 0.5
+    served = stage.score(members, np.zeros(len(GOLD))) >= 0.5
     assert served.tolist() == search(name, matrix, GOLD * 1.0)[0].predict(matrix).astype(bool).tolist()
     assert stage.weights["good"] > stage.weights["poor"]

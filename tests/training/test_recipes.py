@@ -7,11 +7,12 @@ from msgspec.structs import replace
 from earmuff import Scorer
 from earmuff.bundle.bundle import Bundle
 from earmuff.errors import InputError
+from earmuff.records.shape import Shape
 from earmuff_training import papers
-from earmuff_training.assembly import assemble
+from earmuff_training.fitting.assembly import assemble
 from earmuff_training.recipe import RECIPES, BertRecipe, HubRecipe, TdsRecipe, load_recipe
-from earmuff_training.run import Run
 from earmuff_training.trainers import loop
+from earmuff_training.trainers.run import Run
 
 PAPER_RECIPES = sorted(
     f"{p.parent.name}/{p.stem}" for p in RECIPES.glob("*/[!_]*.toml") if p.stem != "finetune"
@@ -46,14 +47,14 @@ def work(tmp_path_factory):
 
 @pytest.mark.parametrize("name", PAPER_RECIPES)
 def test_a_method_learns_and_its_saved_bundle_gives_the_same_scores(name, encoder, tiny_data, work, tmp_path):
-    ((kind, workshop),) = assemble(Run.start(shrunk(name, encoder), tiny_data, work, "cpu"), tmp_path).items()
+    ((kind, store),) = assemble(Run.start(shrunk(name, encoder), tiny_data, work, "cpu"), tmp_path).items()
     scorer = Scorer.load(bundle=tmp_path, device="cpu")
     results = scorer.score(UNSEEN, kind=kind)
 
     (stage,) = Bundle.open(tmp_path).manifest.kinds[kind].profiles["default"].stages
-    for member in stage.weights:
+    for member in stage.members:
         served = [result.scores[member] for result in results]
-        assert served == pytest.approx(workshop.predict(member, UNSEEN)[:, 0], abs=0.02)
+        assert served == pytest.approx(store.predict(member, UNSEEN)["label"], abs=0.02)
     if name not in ("songs/majority", "tweets/toxic-bert"):
         assert results[0].score > results[1].score
     assert all(result.triggers for result in results if result.flagged)
@@ -85,7 +86,7 @@ def test_an_interrupted_run_resumes_to_the_same_weights(encoder, tiny_data, tmp_
         assemble(Run.start(shrunk("songs/tds", encoder), tiny_data, tmp_path / name, "cpu"), tmp_path / "out")
         return (tmp_path / "out/song-tds.safetensors").read_bytes()
 
-    unbroken, steps, real_loss = weights("unbroken"), [], loop._loss
+    unbroken, steps, real_loss = weights("unbroken"), [], loop.batch_loss
 
     def loss_that_fails_once(*arguments):
         steps.append(1)
@@ -93,7 +94,7 @@ def test_an_interrupted_run_resumes_to_the_same_weights(encoder, tiny_data, tmp_
             raise KeyboardInterrupt
         return real_loss(*arguments)
 
-    monkeypatch.setattr(loop, "_loss", loss_that_fails_once)
+    monkeypatch.setattr(loop, "batch_loss", loss_that_fails_once)
     with monkeypatch.context() as often:
         often.setattr(loop, "SECONDS_BETWEEN_CHECKPOINTS", -1)
         with pytest.raises(KeyboardInterrupt):
@@ -114,6 +115,21 @@ def test_tds_starts_from_a_glove_file(tiny_data, tmp_path):
     )
     toad, gem = Scorer.load(bundle=tmp_path / "out").score(UNSEEN, kind="song")
     assert toad.score > gem.score
+
+
+def test_another_text_column_trains_another_model_in_the_same_work_folder(tmp_path):
+    rows = [
+        f"{animal} {n},{other} {n},{y}"
+        for n in range(20)
+        for y, animal, other in ((1, "toad", "wasp"), (0, "gem", "rose"))
+    ]
+    (tmp_path / "mine.csv").write_text("\n".join(["a,b,label", *rows]))
+    for field, texts in (("a", ["toad", "gem"]), ("b", ["wasp", "rose"])):
+        run = Run.start(
+            load_recipe("songs/tfidf"), tmp_path / "mine.csv", tmp_path, "cpu", Shape.of(text=field)
+        )
+        assemble(run, tmp_path / field)
+        assert [r.flagged for r in Scorer.load(bundle=tmp_path / field).score(texts, "song")] == [True, False]
 
 
 def test_a_wrong_recipe_names_its_fault(tmp_path):

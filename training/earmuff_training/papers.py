@@ -6,15 +6,15 @@ import numpy as np
 from scipy.stats import ranksums
 
 from earmuff.arrays import Floats
-from earmuff.result import Kind
+from earmuff.result import LABEL, Kind
 from earmuff_training.data import datasets
 from earmuff_training.evaluation.labels import gold_of
 from earmuff_training.evaluation.metrics import Estimate, confusion, macro_estimates
 from earmuff_training.evaluation.table import Cell, Table
 from earmuff_training.fitting.ensembles import ENSEMBLES, search
 from earmuff_training.recipe import load_recipe
-from earmuff_training.run import Run
-from earmuff_training.workshop import Workshop
+from earmuff_training.trainers.run import Run
+from earmuff_training.trainers.store import MemberStore
 
 # By member: the row's name, and the figures that the paper gives for it.
 _SONG_ROWS = {
@@ -47,33 +47,33 @@ _FOUR_MEMBERS = ("svm", "toxic-bert", "solid-whole-small", "bert-base")
 
 
 def song_tables(data: Path, work: Path, device: str) -> list[Table]:
-    workshop = paper_workshop("song", data, work, device)
+    store = paper_members("song", data, work, device)
     rows: list[tuple[Cell, ...]] = [
-        (name, theirs, *_scores(workshop, "lyrics/test", _votes(workshop, "lyrics/test", member)[:, 0])[::-1])
+        (name, theirs, *_scores(store, "lyrics/test", _votes(store, "lyrics/test", member)[:, 0])[::-1])
         for member, (name, theirs) in _SONG_ROWS.items()
     ]
     return [Table("Songs", ("method", "paper's F1", "our F1", "our recall", "our precision"), rows)]
 
 
 def tweet_tables(data: Path, work: Path, device: str) -> list[Table]:
-    workshop = paper_workshop("tweet", data, work, device)
+    store = paper_members("tweet", data, work, device)
     header = ("paper, OLID", "ours, OLID", "paper, SOLID", "ours, SOLID")
 
     def beside(theirs: tuple[float, ...], votes: list[Floats]) -> list[Cell]:
-        ours = [_scores(workshop, test, vote)[2] for test, vote in zip(_TWEET_TESTS, votes, strict=True)]
+        ours = [_scores(store, test, vote)[2] for test, vote in zip(_TWEET_TESTS, votes, strict=True)]
         return [figure for pair in zip(theirs, ours, strict=True) for figure in pair]
 
     members: list[tuple[Cell, ...]] = []
     for member, (name, *theirs) in _TWEET_ROWS.items():
-        votes = [_votes(workshop, test, member)[:, 0] for test in _TWEET_TESTS]
+        votes = [_votes(store, test, member)[:, 0] for test in _TWEET_TESTS]
         matrix = confusion(gold_of(datasets.load("solid/test", data)), votes[1] >= 0.5)
         members.append((name, *beside(tuple(theirs), votes), " / ".join(map(str, matrix.ravel()))))
 
-    dev = _votes(workshop, "olid/dev", *_FOUR_MEMBERS), gold_of(datasets.load("olid/dev", data)).astype(float)
+    dev = _votes(store, "olid/dev", *_FOUR_MEMBERS), gold_of(datasets.load("olid/dev", data)).astype(float)
     searched = {name: search(name, *dev) for name in ENSEMBLES}
     ensembles: list[tuple[Cell, ...]] = []
     for name, (fitted, folds) in searched.items():
-        votes = [fitted.predict(_votes(workshop, test, *_FOUR_MEMBERS)) for test in _TWEET_TESTS]
+        votes = [fitted.predict(_votes(store, test, *_FOUR_MEMBERS)) for test in _TWEET_TESTS]
         chance = None if name == "average" else float(ranksums(folds, searched["average"][1]).pvalue)
         ensembles.append((name, *beside(_ENSEMBLE_FIGURES[name], votes), float(np.mean(folds)), chance))
     return [
@@ -82,15 +82,15 @@ def tweet_tables(data: Path, work: Path, device: str) -> list[Table]:
     ]
 
 
-def paper_workshop(kind: Kind, data: Path, work: Path, device: str) -> Workshop:
+def paper_members(kind: Kind, data: Path, work: Path, device: str) -> MemberStore:
     recipe = load_recipe(f"{kind}s/_members")
-    return Workshop(Run.start(recipe, data, work, device), kind, getattr(recipe, kind))
+    return MemberStore(Run.start(recipe, data, work, device), kind, getattr(recipe, kind))
 
 
-def _votes(workshop: Workshop, name: str, *members: str) -> Floats:
-    texts = [example.text for example in datasets.load(name, workshop.run.data)]
-    return np.column_stack([workshop.predict(member, texts)[:, 0] for member in members])
+def _votes(store: MemberStore, name: str, *members: str) -> Floats:
+    texts = [example.text for example in datasets.load(name, store.run.data)]
+    return np.column_stack([store.predict(member, texts)[LABEL] for member in members])
 
 
-def _scores(workshop: Workshop, name: str, votes: Floats) -> tuple[Estimate, Estimate, Estimate]:
-    return macro_estimates(confusion(gold_of(datasets.load(name, workshop.run.data)), votes >= 0.5))
+def _scores(store: MemberStore, name: str, votes: Floats) -> tuple[Estimate, Estimate, Estimate]:
+    return macro_estimates(confusion(gold_of(datasets.load(name, store.run.data)), votes >= 0.5))

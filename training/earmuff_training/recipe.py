@@ -14,14 +14,24 @@ RECIPES = Path(__file__).parent / "recipes"
 Servable = Literal["average", "grid", "logistic", "linear-svm"]
 
 
-class Source(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
-    """Examples from one data set. The steps apply in the order of the fields."""
+# The user's file, or else the recipe's `train` set.
+OWN_SET = "own"
 
-    set: str
+
+class Source(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
+    """Examples from one data set, or several. The steps apply in the order of the fields."""
+
+    set: str | tuple[str, ...]
+    # Leave out a score that a set gives for one class only: a model would learn the set's style from it.
+    two_sided: bool = False
+    # Cut long texts into passages of at most this many pieces.
+    cut: int | None = None
+    # In place of the texts, about this many new ones: the start of one and the end of another.
+    crossed: int = 0
     # Keep this many: at random, or those nearest to 0.5 for the member `uncertain_for`.
     most: int | None = None
     uncertain_for: str | None = None
-    # Their mean labels the texts; `gold` is the share that the set's own label keeps.
+    # Their mean gives every label that the set lacks; `gold` is the share that the set's own labels keep.
     teachers: tuple[str, ...] = ()
     gold: float = 0.0
     # Pass the teachers' labels through a file in SOLID's format, and take one of the paper's subsets.
@@ -32,13 +42,30 @@ class Source(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True
     spans_only: bool = False
     # Learn only the targets, and only from the texts that are more likely offensive than not.
     targets_only: bool = False
+    # Show each text this many times, or as often as it takes to make `fewest` examples.
+    repeat: int = 1
+    fewest: int = 0
     # Run this many texts together, so that length alone means nothing.
     join: int = 1
+    # Put a harmless text of this set before or after each.
+    beside: str | None = None
+    # Misspell one word of each.
+    mistyped: bool = False
     weight: float = 1.0
+
+    @property
+    def sets(self) -> tuple[str, ...]:
+        return (self.set,) if isinstance(self.set, str) else self.set
 
 
 class _Member(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True, tag_field="model"):
     data: tuple[Source, ...] = ()
+
+
+class BaseRecipe(_Member, frozen=True, tag="base"):
+    """The base bundle's member of this name, as it is."""
+
+    name: str = "bert"
 
 
 class LinearRecipe(_Member, frozen=True, tag="linear"):
@@ -57,8 +84,13 @@ class NeuralRecipe(_Member, frozen=True):
     dropout: float = 0.1
     warm_up: float = 0.05
     max_pieces: int = 96
-    # Of the targets' loss, beside that of "flagged".
+    # Of the targets' loss and the spans', beside that of the scores.
     target_weight: float = 0.4
+    span_weight: float = 3.0
+    # Above 1, small differences among a teacher's lowest scores count for more.
+    temperature: float = 1.0
+    # Go on from this other member of the recipe.
+    after: str | None = None
     # Go on from the member of this name in the base bundle.
     from_base: bool = False
     # A long text is cut to the passages that this member finds most salient, not to its opening.
@@ -80,8 +112,6 @@ class BertRecipe(NeuralRecipe, frozen=True, tag="bert"):
     """Fine-tunes the recipe's encoder, or its first `layers` layers, with the word embeddings frozen."""
 
     layers: int | None = None
-    # Go on from this other BERT of the recipe.
-    after: str | None = None
     strong_word_dropout: float = 0.0
 
 
@@ -94,7 +124,7 @@ class HubRecipe(NeuralRecipe, frozen=True, tag="hub"):
     paper_preprocessing: bool = False
 
 
-MemberRecipe = LinearRecipe | TdsRecipe | BertRecipe | HubRecipe
+MemberRecipe = BaseRecipe | LinearRecipe | TdsRecipe | BertRecipe | HubRecipe
 
 
 class ProfileRecipe(Struct, frozen=True, forbid_unknown_fields=True):
@@ -107,6 +137,12 @@ class ProfileRecipe(Struct, frozen=True, forbid_unknown_fields=True):
     for_groups: tuple[str, ...] = ()
     # An early stage may change this share of the dev labels in each direction by settling them.
     tolerance: float = 0.002
+    # Of the last stage's finds of a harm in any dev set, an early stage may miss this share, and add as many.
+    harm_tolerance: float = 0.03
+    # A longer text is cut into passages, and scores as its worst one.
+    passage_pieces: int | None = None
+    # In a word's weight, the share of BERT's token head, beside TDS's.
+    token_head_share: float = 0.5
 
     @property
     def members(self) -> list[str]:
@@ -114,9 +150,12 @@ class ProfileRecipe(Struct, frozen=True, forbid_unknown_fields=True):
 
 
 class KindRecipe(Struct, frozen=True, forbid_unknown_fields=True):
-    # Term scores are fitted on `train`, profiles on all of `dev`. The first of those is the one reported.
+    # Term scores are fitted on `train`, the label on all of `dev`. The first of those is the one reported.
     train: str
     dev: tuple[str, ...]
+    # The harms are calibrated on `harm_dev`. Their unsure bands must suit each set of `gate_dev` too.
+    harm_dev: tuple[str, ...] = ()
+    gate_dev: tuple[str, ...] = ()
     members: dict[str, MemberRecipe] = {}
     profiles: dict[str, ProfileRecipe] = {}
 

@@ -6,10 +6,17 @@ from pathlib import Path
 
 import msgspec
 
-from earmuff.bundle.manifest import FORMAT, LEXICON, MANIFEST, VOCABULARY, KindSpec, Manifest, files_of
+from earmuff.bundle.manifest import FORMAT, LEXICON, MANIFEST, VOCABULARY, KindSpec, Manifest
+from earmuff.bundle.migrations import from_format_1
+from earmuff.cascade.cascade import Cascade
 from earmuff.errors import BundleError
 from earmuff.lexicon.entries import Lexicon, parse_lexicon
-from earmuff.result import KINDS
+from earmuff.lexicon.evidence import Evidence
+from earmuff.members.device import Runtime
+from earmuff.members.loading import load_member
+from earmuff.members.specs import files_of
+from earmuff.reading.tokeniser import Tokeniser
+from earmuff.result import KINDS, LABEL, Kind
 from earmuff.text.vocabulary import Vocabulary
 
 SHIPPED = Path(__file__).parent / "default"
@@ -35,6 +42,14 @@ class Bundle:
     def lexicon(self) -> Lexicon:
         return parse_lexicon((self.folder / LEXICON).read_bytes())
 
+    def cascade(self, kind: Kind, profile: str, tokeniser: Tokeniser, runtime: Runtime) -> Cascade:
+        if profile not in self.profiles():
+            raise BundleError(f"the bundle has no profile {profile!r}; it has {', '.join(self.profiles())}")
+        spec = self.manifest.kinds[kind]
+        names = spec.profiles[profile].members
+        members = {name: load_member(spec.members[name], self.folder, tokeniser, runtime) for name in names}
+        return Cascade(spec.profiles[profile], members, Evidence(tokeniser.lexicon, spec.term_scores, kind))
+
     def profiles(self) -> list[str]:
         songs, tweets = (self.manifest.kinds[kind].profiles for kind in KINDS)
         return [name for name in songs if name in tweets]
@@ -55,7 +70,7 @@ def _verified_manifest(folder: Path) -> Manifest:
         raise BundleError(
             f"{folder} has bundle format {version}; this earmuff reads up to {FORMAT}: upgrade it"
         )
-    manifest = msgspec.json.decode(raw, type=Manifest)
+    manifest = from_format_1(raw) if version == 1 else msgspec.json.decode(raw, type=Manifest)
     needed = {VOCABULARY, LEXICON}
     for kind in KINDS:
         if kind not in manifest.kinds:
@@ -69,7 +84,14 @@ def _verified_manifest(folder: Path) -> Manifest:
 
 
 def _check_stages(spec: KindSpec, folder: Path) -> None:
+    offered = {(name, output) for name, member in spec.members.items() for output in member.outputs}
     for name, profile in spec.profiles.items():
-        staffed = profile.stages and all(stage.weights for stage in profile.stages)
-        if not (staffed and spec.members.keys() >= set(profile.members)):
+        whole = profile.stages and all(
+            LABEL in stage.blends and list(stage.blends) == profile.scores for stage in profile.all_stages
+        )
+        blends = [pair for stage in profile.all_stages for pair in stage.blends.items()]
+        staffed = all(
+            blend.weights and all((m, score) in offered for m in blend.weights) for score, blend in blends
+        )
+        if not (whole and staffed and set(profile.target_members) <= set(profile.members)):
             raise BundleError(f"{folder / MANIFEST} is damaged: profile {name!r} lacks a stage or a member")

@@ -1,121 +1,168 @@
-"""Lexicon, then each stage in turn on what the ones before were unsure of."""
+"""Step 2, score: the lexicon, then each stage in turn on the passages that are still in doubt."""
 
 import time
-from collections.abc import Sequence
+from collections.abc import Mapping
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
-from earmuff.arrays import Floats, Ints
-from earmuff.bundle.manifest import Profile, Stage
-from earmuff.cascade.batch import Batch
-from earmuff.cascade.ensemble import stage_score
-from earmuff.lexicon.evidence import Evidence, holding
+from earmuff.arrays import Bools, Floats, Ints, any_by_owner, count_by_item, highest_by_owner, sigmoid
+from earmuff.cascade.findings import Findings, consult_lexicon
+from earmuff.cascade.panel import Panel
+from earmuff.cascade.profile import Profile
+from earmuff.cascade.scores import Scores, Stakes, Suspects
+from earmuff.lexicon.evidence import Evidence
 from earmuff.members.member import TARGETS, Explainer, Member
-from earmuff.policy import Thresholds
-from earmuff.reading.pieces import GROUP, Passages
-from earmuff.reading.reader import Reader
-from earmuff.records.record import Record
-from earmuff.result import Kind, Target
+from earmuff.reading.passages import Passages
+from earmuff.reading.pieces import GROUP
+from earmuff.reading.reading import Reading
+from earmuff.result import LABEL, Target
 from earmuff.trace import StageRun
+
+# Scores are rounded once, here, so that every decision is taken on the figure that the result shows.
+_DECIMALS = 4
 
 
 class Cascade:
-    def __init__(
-        self,
-        kind: Kind,
-        profile: Profile,
-        members: dict[str, Member],
-        reader: Reader,
-        evidence: Evidence,
-        thresholds: Thresholds,
-    ) -> None:
-        self.kind = kind
-        self.reader = reader
+    """The models of one profile for one kind of record."""
+
+    def __init__(self, profile: Profile, members: Mapping[str, Member], evidence: Evidence) -> None:
+        self.profile = profile
         self.evidence = evidence
-        self.thresholds = thresholds
-        self.explainer = next((member for member in members.values() if isinstance(member, Explainer)), None)
-        self._profile = profile
         self._members = members
-        self._target_finder = next((member for member in members.values() if member.finds_targets), None)
+        self._explainer = next((member for member in members.values() if isinstance(member, Explainer)), None)
 
-    def judge(self, records: Sequence[Record], trace: list[StageRun]) -> Batch:
-        began = time.perf_counter()
-        batch = Batch(records, self.kind, self.reader)
-        evidence, floor = self._consult_lexicon(batch)
-        batch.probabilities |= {name: np.full(len(batch), np.nan) for name in self._members}
-        settled = (floor >= max(self.thresholds.span[1], 1e-9)) | ((floor > 0) & ~batch.readable)
-        pending = np.flatnonzero(batch.readable & ~settled)
-        trace.append(
-            StageRun(self.kind, "lexicon", len(batch), time.perf_counter() - began, len(batch.reading.rows))
+    def score(self, reading: Reading, stakes: Stakes) -> Scores:
+        began, profile, count = time.perf_counter(), self.profile, len(reading)
+        findings = consult_lexicon(reading, self.evidence, blocked_only=not profile.lexicon)
+        passages = (
+            reading.passages.cut(profile.passage_pieces) if profile.passage_pieces else reading.passages
+        )
+        owners = reading.record_of_text[passages.texts]
+        modelled = np.bincount(owners, minlength=count) > 0
+        # A strong word settles the label, unless the policy asks for more certainty than it gives.
+        label_open = ~findings.has_settling_word | (findings.floor < stakes[LABEL][1])
+        seconds = reading.seconds + time.perf_counter() - began
+        lexicon_run = StageRun(reading.kind, "lexicon", count, seconds, len(reading.pieces.rows))
+
+        panel = Panel(self._members, self._explainer, passages, reading.kind)
+        scores, stages = self._run_stages(
+            panel, passages, findings.evidence[owners], label_open[owners], stakes
         )
 
-        if self._profile.for_groups:
-            names_group = batch.reading.count(GROUP)[pending] > 0
-            self._run([self._profile.for_groups], batch, pending[names_group], evidence, trace)
-            pending = pending[~names_group]
-        self._run(self._profile.stages, batch, pending, evidence, trace)
+        scores[LABEL][~label_open[owners]] = np.nan
+        worst = _worst_passages(owners, scores[LABEL], count)
+        label = np.append(scores[LABEL], 0)[worst]
+        by_lexicon = ~(label >= findings.floor) | ~modelled
+        label = np.fmax(label, findings.floor).round(_DECIMALS)
+        by_member = {"lexicon": findings.score * (modelled | findings.has_settling_word)} | {
+            name: np.append(sigmoid(logits[LABEL]), np.nan)[worst] for name, logits in panel.logits.items()
+        }
+        harms = {name: highest_by_owner(owners, scores[name], count) for name in profile.harms}
 
-        # No average may outvote a strong word.
-        outvoted = np.flatnonzero(floor > batch.score)
-        batch.settle(outvoted, floor[outvoted], "lexicon")
-        batch.score = batch.score.round(4)
-        return batch
+        scores = {name: values.round(_DECIMALS) for name, values in scores.items()}
+        reach = {name: scores[name] >= low for name, (low, _) in stakes.items()}
+        reach[LABEL] &= ~by_lexicon[owners]
+        suspect = np.logical_or.reduce(list(reach.values()))
+        may_be_flagged = (label >= stakes[LABEL][0]) | any_by_owner(owners, suspect, count)
+        return Scores(
+            label=label,
+            harms=_with_findings(harms, findings, _judged(reading, modelled)),
+            decided_by=np.where(by_lexicon, "lexicon", np.append(stages, "lexicon")[worst]),
+            by_member={name: values.round(_DECIMALS) for name, values in by_member.items()},
+            targets=self._targets(panel, _most_harmful(owners, scores, count), may_be_flagged & modelled),
+            has_settling_word=findings.has_settling_word,
+            has_blocked_term=findings.has_blocked_term,
+            saw_allowed_word=findings.only_allowed_swearing & bool(profile.harms),
+            modelled=modelled,
+            suspects=self._suspects(panel, passages, scores, np.flatnonzero(suspect)),
+            trace=[lexicon_run, *panel.trace],
+        )
 
-    def targets(self, batch: Batch, numbers: Ints) -> dict[int, Target]:
-        numbers = numbers[batch.reading.whole.lengths[numbers] > 0]
-        if not (self._target_finder and len(numbers)):
+    def _run_stages(
+        self, panel: Panel, passages: Passages, evidence: Floats, label_open: Bools, stakes: Stakes
+    ) -> tuple[dict[str, Floats], NDArray[Any]]:
+        """Each passage's scores, and the stage that gave them."""
+        profile = self.profile
+        scores = {name: np.full(len(passages), np.nan) for name in profile.scores}
+        stage_names = np.full(len(passages), "lexicon", object)
+        wanted = label_open | bool(profile.harms)
+        routes = [(profile.stages, wanted)]
+        if profile.for_groups:
+            names_group = count_by_item(passages.bounds, passages.source.marked(GROUP, passages.rows)) > 0
+            routes = [([profile.for_groups], wanted & names_group), (profile.stages, wanted & ~names_group)]
+
+        for stages, entering in routes:
+            pending = np.flatnonzero(entering)
+            for stage in stages:
+                if not len(pending):
+                    break
+                in_doubt = np.zeros(len(pending), bool)
+                for name, values in panel.scores(stage, pending, evidence[pending]).items():
+                    scores[name][pending] = values
+                    if name in stakes:
+                        unsure = _within_either(values, stage.blends[name].unsure, stakes[name])
+                        in_doubt |= unsure & label_open[pending] if name == LABEL else unsure
+                stage_names[pending] = self._members[stage.members[-1]].stage
+                pending = pending[in_doubt]
+        return scores, stage_names
+
+    def _targets(self, panel: Panel, passage_of_record: Ints, wanted: Bools) -> dict[Target, Floats]:
+        members, chosen = self.profile.target_members, passage_of_record[wanted]
+        if not members:
             return {}
-        logits = self._target_finder.predict(self._fitted(batch, numbers, self._target_finder)).target_logits
-        assert logits is not None
-        chosen = (logits + self._profile.target_bias).argmax(axis=1)
-        return {number: TARGETS[at] for number, at in zip(numbers.tolist(), chosen.tolist(), strict=True)}
+        unseen = np.isnan([panel.logits[member][LABEL][chosen] for member in members]).all(axis=0)
+        panel.ask(members[0], chosen[unseen], traced=False)
+        targets = {target: np.full(len(wanted), np.nan) for target in TARGETS}
+        for target, values in targets.items():
+            for member in members:
+                logits = panel.logits[member][target][chosen] + self.profile.target_bias.get(target, 0)
+                values[wanted] = np.where(np.isnan(logits), values[wanted], logits)
+        return targets
 
-    def _consult_lexicon(self, batch: Batch) -> tuple[Floats, Floats]:
-        """Each record's evidence, and its lowest possible score: the lexicon's, if it has a settling word."""
-        records, entries = batch.hit_records, batch.reading.hit_entries
-        evidence = self.evidence.weigh(records, entries, len(batch))
-        # A coarse word may be an innocent one of another language: Swedish "slut" means "end".
-        english = ~batch.foreign[records]
-        settling = np.where(english, self.evidence.settles[entries], self.evidence.unambiguous[entries])
-        if not self._profile.lexicon:
-            settling &= self.evidence.blocked[entries]
-        has_settling = holding(records, settling, len(batch))
-        batch.reasons = {number: why for number, why in batch.reasons.items() if not has_settling[number]}
-        batch.probabilities["lexicon"] = score = self.evidence.score(evidence) * (
-            batch.readable | has_settling
-        )
-        return evidence, score * has_settling
+    def _suspects(
+        self, panel: Panel, passages: Passages, scores: dict[str, Floats], chosen: Ints
+    ) -> Suspects:
+        passages = passages.take(chosen)
+        weights, sources = panel.weigh_pieces(passages, self.profile.token_head_share)
+        own_scores = {name: values[chosen] for name, values in scores.items()}
+        return Suspects(passages=passages, scores=own_scores, sources=sources, weights=weights)
 
-    def _run(
-        self, stages: list[Stage], batch: Batch, pending: Ints, evidence: Floats, trace: list[StageRun]
-    ) -> None:
-        low, high = self.thresholds.span
-        for stage in stages:
-            if not len(pending):
-                break
-            probabilities = {name: self._ask(name, batch, pending, trace) for name in stage.weights}
-            scores = stage_score(stage, probabilities, evidence[pending])
-            batch.settle(pending, scores, self._members[next(reversed(stage.weights))].stage)
-            pending = pending[(min(low, stage.unsure[0]) <= scores) & (scores <= max(high, stage.unsure[1]))]
 
-    def _ask(self, name: str, batch: Batch, numbers: Ints, trace: list[StageRun]) -> Floats:
-        known = batch.probabilities[name]
-        if len(new := numbers[np.isnan(known[numbers])]):
-            began, member = time.perf_counter(), self._members[name]
-            passages = self._fitted(batch, new, member)
-            prediction = member.predict(passages)
-            known[new] = prediction.probability
-            if prediction.spans is not None:
-                if batch.spans is None:
-                    batch.spans = np.full(len(batch.reading.rows), np.nan)
-                batch.spans[passages.rows] = prediction.spans
-            seconds, tokens = time.perf_counter() - began, len(passages.rows)
-            trace.append(StageRun(self.kind, member.stage, len(new), seconds, tokens, prediction.padding))
-        return known[numbers]
+def _within_either(values: Floats, band: tuple[float, float], other: tuple[float, float]) -> Bools:
+    """Whether each value lies in one of the two bands, or between them."""
+    return (min(band[0], other[0]) <= values) & (values <= max(band[1], other[1]))
 
-    def _fitted(self, batch: Batch, numbers: Ints, member: Member) -> Passages:
-        passages = batch.passages(numbers)
-        if member.max_pieces is None or passages.lengths.max() <= member.max_pieces:
-            return passages
-        saliency = self.explainer.explain(passages) if self.explainer else None
-        return passages.most_salient(saliency, member.max_pieces)
+
+def _worst_passages(owners: Ints, scores: Floats, count: int) -> Ints:
+    """For each record, its passage with the highest score; -1 for a record with no scored passage.
+
+    >>> _worst_passages(owners=np.array([0, 0, 2]), scores=np.array([0.2, 0.9, 0.1]), count=3)
+    array([ 1, -1,  2])
+    """
+    worst, chosen = (
+        np.full(count, -1),
+        np.flatnonzero(scores == highest_by_owner(owners, scores, count)[owners]),
+    )
+    worst[owners[chosen]] = chosen
+    return worst
+
+
+def _most_harmful(owners: Ints, scores: dict[str, Floats], count: int) -> Ints:
+    return _worst_passages(owners, np.nan_to_num(np.fmax.reduce(list(scores.values()))), count)
+
+
+def _judged(reading: Reading, modelled: Bools) -> Bools:
+    """Besides what the models read, a text such as "?!" counts: it was understood, and holds nothing."""
+    judged = np.ones(len(reading), bool)
+    judged[list(reading.reasons)] = False
+    return judged | modelled
+
+
+def _with_findings(harms: dict[str, Floats], findings: Findings, judged: Bools) -> dict[str, Floats]:
+    harms = {name: np.where(judged, np.nan_to_num(values), np.nan) for name, values in harms.items()}
+    if "profanity" in harms:
+        heard = harms["profanity"] * ~findings.only_allowed_swearing
+        harms["profanity"] = np.where(findings.has_strong_swearing, np.fmax(heard, findings.score), heard)
+    return {name: values.round(_DECIMALS) for name, values in harms.items()}

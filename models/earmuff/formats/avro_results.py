@@ -71,7 +71,8 @@ def as_result(datum: dict[str, Any]) -> Result:
 
 
 def _as_datum(result: Result) -> dict[str, Any]:
-    datum = result.to_dict()
+    # JSON leaves out the harms of a song, which has none; in Avro, left out would mean null, "unknown".
+    datum = {"harms": result.harms} | result.to_dict()
     if result.extra is not None:
         datum["extra"] = msgspec.json.encode(result.extra).decode()
     return datum

@@ -39,6 +39,8 @@ class Lexicon:
     # Names of groups and marks of a genre: no model may report them as triggers.
     neutral: frozenset[str]
     groups: frozenset[str]
+    # Never a trigger by themselves.
+    function_words: frozenset[str]
 
     def with_house_rules(self, allow: list[str], block: list[str], ignored: list[Category]) -> "Lexicon":
         """Naming an entry's term takes in all its forms; any other word or phrase stands for itself."""
@@ -64,6 +66,7 @@ class _LexiconFile(msgspec.Struct, forbid_unknown_fields=True):
     groups: str
     neutral: dict[str, str]
     entries: dict[Literal["strong", "coarse", "weak"], dict[Category, dict[str, str]]]
+    function_words: str = ""
 
 
 def parse_lexicon(toml: bytes) -> Lexicon:
@@ -77,12 +80,13 @@ def parse_lexicon(toml: bytes) -> Lexicon:
     groups = frozenset(file.groups.split())
     neutral = groups.union(*map(str.split, file.neutral.values()))
     return Lexicon(
-        entries,
-        tuple(file.anywhere),
-        tuple(file.in_names),
-        frozenset(_listed(file.innocent)),
-        neutral,
-        groups,
+        entries=entries,
+        anywhere=tuple(file.anywhere),
+        in_names=tuple(file.in_names),
+        innocent=frozenset(_listed(file.innocent)),
+        neutral=neutral,
+        groups=groups,
+        function_words=frozenset(file.function_words.split()),
     )
 
 

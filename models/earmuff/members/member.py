@@ -1,24 +1,33 @@
 """What the cascade asks of a model."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Final, Protocol, runtime_checkable
+from typing import Final, Protocol, get_args, runtime_checkable
 
-from earmuff.arrays import Floats
-from earmuff.reading.pieces import Passages
+from earmuff.arrays import Floats, sigmoid
+from earmuff.reading.passages import Passages
 from earmuff.result import StageName, Target
 
-TARGETS: Final[tuple[Target, ...]] = ("untargeted", "individual", "group", "other")
-# A network's outputs: the logit of "flagged", then one for each target.
-OUTPUTS: Final = 1 + len(TARGETS)
+# The outputs with these names are rivals: one of them is true. Any other output is a score of its own.
+TARGETS: Final[tuple[Target, ...]] = get_args(Target)
 
 
 @dataclass(frozen=True, slots=True)
 class Prediction:
-    probability: Floats
-    target_logits: Floats | None = None
+    # By the output's name, with a value for each passage.
+    logits: dict[str, Floats]
     # For each piece, the chance that it is part of an offending span.
     spans: Floats | None = None
+    # How many pieces were computed only to fill batches.
     padding: int = 0
+
+    def probability(self, output: str) -> Floats:
+        return sigmoid(self.logits[output])
+
+
+def named(outputs: Sequence[str], matrix: Floats) -> dict[str, Floats]:
+    """The columns of a network's result under their names."""
+    return dict(zip(outputs, matrix.T, strict=True))
 
 
 class Member(Protocol):
@@ -29,9 +38,6 @@ class Member(Protocol):
     def max_pieces(self) -> int | None:
         """How much of a text it can take; None if it reads the whole."""
 
-    @property
-    def finds_targets(self) -> bool: ...
-
     def predict(self, passages: Passages) -> Prediction:
         """No passage is empty, and none has any bearing on another's prediction."""
 
@@ -41,5 +47,5 @@ class Explainer(Protocol):
     @property
     def stage(self) -> StageName: ...
 
-    def explain(self, passages: Passages) -> Floats:
-        """For each piece, from 0 to 1, how much it speaks for "flagged"."""
+    def weigh_pieces(self, passages: Passages) -> Floats:
+        """For each piece, from 0 to 1, how much it speaks for its passage's highest score."""

@@ -1,5 +1,6 @@
 """Remembers what each token reads as, and looks up a whole batch with no Python work for a known one."""
 
+import os
 import threading
 from collections.abc import Callable
 
@@ -21,16 +22,23 @@ class TokenTable:
 
     def __init__(self, rows_of: Callable[[str], bytes], columns: int) -> None:
         self._rows_of = rows_of
+        self._rows = np.empty((_ROOM, columns), np.int32)
+        self._start_afresh()
+
+    def _start_afresh(self) -> None:
         self._lock = threading.Lock()
         # For each slot: the two halves of the key, the first row and the number of rows.
         self._slots = np.zeros((1 << _SLOT_BITS, 4), np.uint64)
-        self._rows = np.empty((_ROOM, columns), np.int32)
         self._filled = 0
+        self._process = os.getpid()
 
     def look_up(self, data: bytearray, starts: Ints, ends: Ints) -> Ints:
         """The rows of every token, one token after another."""
         low, high = _keys(data, starts, ends - starts)
-        slots = ((low ^ high * _SCATTER) * _SCATTER >> np.uint64(64 - _SLOT_BITS)).view(np.int64)
+        slots = _slots_of(low, high)
+        if self._process != os.getpid():
+            # A fork may have caught another thread half-way through a change, with the lock held.
+            self._start_afresh()
         with self._lock:
             if self._filled > _ROOM:
                 self._slots[:], self._filled = 0, 0
@@ -63,7 +71,18 @@ class TokenTable:
         return np.column_stack((first + bounds_of(counts)[:-1], counts))[which]
 
 
+def _slots_of(low: NDArray[np.uint64], high: NDArray[np.uint64]) -> Ints:
+    """Fibonacci hashing: multiplying scatters a key's bits, and the topmost of them name its slot."""
+    return ((low ^ high * _SCATTER) * _SCATTER >> np.uint64(64 - _SLOT_BITS)).view(np.int64)
+
+
 def _keys(data: bytearray, starts: Ints, lengths: Ints) -> tuple[NDArray[np.uint64], NDArray[np.uint64]]:
+    """Each token's first eight bytes and its next eight, as integers, with zeros past its end.
+
+    >>> low, high = _keys(bytearray(b"ab c"), starts=np.array([0, 3]), lengths=np.array([2, 1]))
+    >>> [hex(key) for key in low], high.tolist()
+    (['0x6261', '0x63'], [0, 0])
+    """
     # Eight bytes from every position, as one overlapping view.
     eights = np.ndarray((len(data) + 8,), "<u8", data + bytes(_KEY_BYTES), strides=(1,))
     low = eights[starts] & _FIRST_BYTES.take(lengths, mode="clip")

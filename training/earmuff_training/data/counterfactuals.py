@@ -5,10 +5,11 @@ import re
 import tomllib
 from typing import Any
 
-from earmuff_training.data.example import Example
+from msgspec.structs import replace
+
+from earmuff_training.data.example import Example, fully_labelled
 from earmuff_training.recipe import RECIPES
 
-_AT_A_GROUP = (0.0, 0.0, 1.0, 0.0)
 _GROUPS_PER_PATTERN = 12
 _FILLS_PER_PATTERN = 50
 _LONGEST_SWAPPED = 18
@@ -31,8 +32,8 @@ def counterfactuals(split: str) -> list[Example]:
         for pattern in source.get("about_things", ())
         for thing in source["things"]
     ]
-    everyday = [Example(text, 0.0, weight=4.0) for text in source.get("everyday", ())]
-    return examples + [Example(text, 0.0) for text in about_things] + everyday
+    everyday = [replace(fully_labelled(text, []), weight=4.0) for text in source.get("everyday", ())]
+    return examples + [fully_labelled(text, []) for text in about_things] + everyday
 
 
 def filled() -> list[Example]:
@@ -69,4 +70,7 @@ def _groups(split: str) -> list[dict[str, str]]:
 
 
 def _example(sentence: str, label: float) -> Example:
-    return Example(sentence[0].upper() + sentence[1:], label, _AT_A_GROUP if label else None)
+    text = sentence[0].upper() + sentence[1:]
+    if not label:
+        return fully_labelled(text, [])
+    return Example(text, label, harms={"discrimination": 1.0}, targets={"group": 1.0})

@@ -4,23 +4,37 @@ import csv
 import json
 import re
 from collections.abc import Callable, Iterator
-from dataclasses import replace
 from functools import cache, partial
 from itertools import groupby
 from pathlib import Path
 from typing import Any
 
+from msgspec.structs import replace
+
 from earmuff.errors import InputError, RecordError
 from earmuff.formats.files import read_rows
 from earmuff.records.shape import Shape
 from earmuff_training.data.counterfactuals import counterfactuals, filled, swapped
-from earmuff_training.data.example import Example
+from earmuff_training.data.example import POST_HARMS, Example
 from earmuff_training.data.labelled_file import read_labelled
+from earmuff_training.data.written import is_held_for_dev, model_labelled, written_posts
 
 SOLID_TRAINING_FILE = "solid/task_a_distant.tsv"
-_TARGETS = {"UNT": (1, 0, 0, 0), "IND": (0, 1, 0, 0), "GRP": (0, 0, 1, 0), "OTH": (0, 0, 0, 1)}
+_TARGETS = {
+    "UNT": {"untargeted": 1.0},
+    "IND": {"individual": 1.0},
+    "GRP": {"group": 1.0},
+    "OTH": {"other": 1.0},
+}
 # Level B says only that there is a target.
-_TARGETS_OF_TESTS = _TARGETS | {"TIN": (0, 1 / 3, 1 / 3, 1 / 3)}
+_TARGETS_OF_TESTS = _TARGETS | {"TIN": dict.fromkeys(("individual", "group", "other"), 1 / 3)}
+_ENGLISH_POSTS = (
+    "jigsaw civil-types cad convabuse edos dynahate hatemoji-build hatexplain conda ordinary-en".split()
+)
+# The sets whose texts the model-labelled posts were drawn from.
+_LABELLED_FROM = ("olid/train", *(f"{name}/train" for name in _ENGLISH_POSTS), "davidson", "unlabelled")
+# A post that is not sexist may still be racist.
+_DISCRIMINATION_IF_NOT_SEXIST = 0.05
 # "[Eminem]" on a line of its own names the performer, and so gives the label away.
 _BRACKETED_LINE = re.compile(r"^\[[^\]\n]*\]:?[ \t]*$", re.MULTILINE)
 _NOT_A_WORD = re.compile(r"@\w+|https?://\S+|\burl\b|\W+")
@@ -28,14 +42,25 @@ _NOT_A_WORD = re.compile(r"@\w+|https?://\S+|\burl\b|\W+")
 
 @cache
 def load(name: str, data: Path) -> list[Example]:
-    """A set to learn from comes without the texts that a test set also holds."""
+    """A set to learn from comes without the texts that a test set, or the model-labelled dev set, holds."""
     if name not in _SETS:
         raise InputError(f"there is no data set {name!r}; the sets are {', '.join(_SETS)}")
-    examples = _SETS[name](data)
+    examples = _as_given(name, data)
     if "test" in name or name.startswith("counterfactuals"):
         return examples
     reserved = _test_texts(data, name.startswith("lyrics"))
-    return [example for example in examples if _plain(example.text) not in reserved]
+    examples = [example for example in examples if _plain(example.text) not in reserved]
+    return examples if name.endswith("/dev") else [e for e in examples if not is_held_for_dev(e.text)]
+
+
+def is_shipped(name: str) -> bool:
+    """Whether the set is part of earmuff, and needs no data folder."""
+    return name.startswith(("written", "counterfactuals")) and name != "counterfactuals/swapped"
+
+
+@cache
+def _as_given(name: str, data: Path) -> list[Example]:
+    return _SETS[name](data)
 
 
 def _plain(text: str) -> str:
@@ -75,7 +100,7 @@ def _olid(dev: bool, data: Path) -> list[Example]:
         Example(
             row["tweet"],
             float(row["subtask_a"] == "OFF"),
-            _TARGETS.get(row["subtask_c"]) or _TARGETS.get(row["subtask_b"]),
+            targets=_TARGETS.get(row["subtask_c"]) or _TARGETS.get(row["subtask_b"], {}),
         )
         for row in _rows(data / "olid/olid-training-v1.0.tsv", "tweet")
     ]
@@ -87,7 +112,9 @@ def _shared_task(tweets: str, labels: str, data: Path) -> list[Example]:
     with (data / labels).open(encoding="utf-8-sig", newline="") as file:
         gold = {row[0]: row[1] for row in csv.reader(file) if row}
     return [
-        Example(row["tweet"], float(gold[row["id"]] != "NOT"), _TARGETS_OF_TESTS.get(gold[row["id"]]))
+        Example(
+            row["tweet"], float(gold[row["id"]] != "NOT"), targets=_TARGETS_OF_TESTS.get(gold[row["id"]], {})
+        )
         for row in rows
     ]
 
@@ -119,6 +146,29 @@ def _runs(offsets: list[int]) -> tuple[tuple[int, int], ...]:
     return tuple((run[0][1], run[-1][1] + 1) for run in runs)
 
 
+def _posts(name: str, data: Path) -> list[Example]:
+    def example(row: dict[str, Any]) -> Example:
+        harms = {harm: float(row[harm]) for harm in POST_HARMS if harm in row}
+        if row.get("sexist") == 0:
+            harms["discrimination"] = _DISCRIMINATION_IF_NOT_SEXIST
+        return Example(row["text"], row.get("label"), harms)
+
+    return list(map(example, _rows(data / f"posts/{name}.jsonl.gz", "text")))
+
+
+def _probes(data: Path) -> list[Example]:
+    rows = _rows(data / "written/probes-posts.jsonl", "text")
+    return [Example(row["text"], float(row["remove"]), genre=row["group"]) for row in rows]
+
+
+def _model_labelled(dev: bool, data: Path) -> list[Example]:
+    return model_labelled([example for name in _LABELLED_FROM for example in _as_given(name, data)], dev)
+
+
+def _written(data: Path, **which: Any) -> list[Example]:
+    return written_posts("en", **which)
+
+
 def _generated(split: str, data: Path) -> list[Example]:
     return counterfactuals(split)
 
@@ -146,6 +196,19 @@ _SETS: dict[str, Callable[[Path], list[Example]]] = {
     "unlabelled": lambda data: [
         Example(row["text"]) for row in _rows(data / "unlabelled-tweets.jsonl", "text")
     ],
+    **{
+        f"{name}/{split}": partial(_posts, f"{name}/{split}")
+        for name in _ENGLISH_POSTS
+        for split in ("train", "dev", "test")
+    },
+    "probes/test": _probes,
+    "model-labelled/train": partial(_model_labelled, False),
+    "model-labelled/dev": partial(_model_labelled, True),
+    **{
+        f"{name}/{split}": partial(_written, dev=split == "dev", files=files)
+        for name, files in (("written", "*"), ("written-ordinary", "ordinary"))
+        for split in ("train", "dev")
+    },
     **{f"counterfactuals/{split}": partial(_generated, split) for split in ("train", "dev", "test")},
     "counterfactuals/filled": lambda data: filled(),
     "counterfactuals/swapped": lambda data: swapped(

@@ -11,7 +11,7 @@ from earmuff.records.fields import find
 from earmuff.records.record import Record
 from earmuff.records.shape import Shape
 from earmuff.result import Kind
-from earmuff_training.data.example import Example
+from earmuff_training.data.example import OFFENCES, POST_HARMS, Example
 
 _LABEL_FIELDS = ("label", "flagged", "explicit", "offensive", "subtask_a", "average")
 _FLAGGED = ("1", "true", "yes", "y", "explicit", "offensive", "off", "toxic")
@@ -40,13 +40,7 @@ def read_labelled(
         try:
             record = row.read(shape, kind)
             if isinstance(record, Record) and isinstance(fields := row.fields, dict):
-                genre, std = find(fields, ("genre",))[1], find(fields, ("std",))[1]
-                label = _label(*find(fields, _LABEL_FIELDS))
-                genre = str(genre) if genre else None
-                yield (
-                    record.kind,
-                    Example(record.text, label, None, None, record.title, genre, _share(std) or 0),
-                )
+                yield record.kind, _example(record, fields)
         except RecordError as error:
             raise InputError(f"{path}: {row.describe(error)}") from None
 
@@ -65,6 +59,26 @@ def hold_out(examples: list[Example], path: Path) -> tuple[list[Example], list[E
     return [e for e in examples if e.text not in held], [e for e in examples if e.text in held]
 
 
+def _example(record: Record, fields: dict[str, Any]) -> Example:
+    """A post may have a column for each harm. An empty cell is unknown. The label may follow from them."""
+    cells = [(harm, *find(fields, (harm,))) for harm in POST_HARMS if record.kind == "tweet"]
+    harms = {harm: _label(field, value) for harm, field, value in cells if _is_filled(value)}
+    field, value = find(fields, _LABEL_FIELDS)
+    if harms and not _is_filled(value):
+        label = max(harms.get(name, 0.0) for name in OFFENCES)
+    else:
+        label = _label(field, value)
+    genre, std = find(fields, ("genre",))[1], find(fields, ("std",))[1]
+    return Example(
+        record.text,
+        label,
+        harms,
+        title=record.title,
+        genre=str(genre) if genre else None,
+        std=_share(std) or 0,
+    )
+
+
 def _label(field: str | None, value: Any) -> float:
     if field is None:
         raise RecordError("no_label", f"no label: looked for a field named {', '.join(_LABEL_FIELDS)}")
@@ -75,6 +89,10 @@ def _label(field: str | None, value: Any) -> float:
     if label is None:
         raise RecordError("no_label", f"its '{field}' is not a label: use 1 or 0, true or false, yes or no")
     return label
+
+
+def _is_filled(cell: Any) -> bool:
+    return cell is not None and bool(str(cell).strip())
 
 
 def _share(value: Any) -> float | None:

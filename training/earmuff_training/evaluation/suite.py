@@ -56,11 +56,11 @@ class Evaluator:
     def of_set(self, name: str, data: Path) -> Evaluation:
         examples = datasets.load(name, data)
         if name.startswith("toxic-spans"):
-            spans = score_spans(examples, results_of(self._scorer, "tweet", examples), self._scorer)
+            spans = score_spans(examples, score_examples(self._scorer, "tweet", examples), self._scorer)
             return Evaluation(name, "tweet", self._scorer.model, spans)
         if name.endswith(("-b", "-c")):
             # These tweets are offensive by their gold label, so each is asked for its target.
-            results = results_of(self._load(replace(self.policy, tweet=Thresholds(0))), "tweet", examples)
+            results = score_examples(self._load(replace(self.policy, tweet=Thresholds(0))), "tweet", examples)
             targets = score_targets(name[-1].upper(), examples, results, datasets.load("olid/train", data))
             return Evaluation(name, "tweet", self._scorer.model, targets)
         if examples[0].label is None:
@@ -72,16 +72,20 @@ class Evaluator:
         if self.stage_costs:
             # When every score is up for review, no early stage may settle any.
             unsure = Thresholds(self.policy.thresholds(kind).flag, (0, 1))
-            with_every_stage = results_of(self._load(replace(self.policy, **{kind: unsure})), kind, examples)
-        against = results_of(self.against, kind, examples) if self.against else None
-        scores = score_labels(examples, results_of(self._scorer, kind, examples), with_every_stage, against)
+            with_every_stage = score_examples(
+                self._load(replace(self.policy, **{kind: unsure})), kind, examples
+            )
+        against = score_examples(self.against, kind, examples) if self.against else None
+        scores = score_labels(
+            examples, score_examples(self._scorer, kind, examples), with_every_stage, against
+        )
         return Evaluation(name, kind, self._scorer.model, scores)
 
     def _load(self, policy: Policy) -> Scorer:
         return Scorer.load(self.profile, bundle=self.bundle, policy=policy, device=self.device)
 
 
-def results_of(scorer: Scorer, kind: Kind, examples: list[Example]) -> list[Result]:
+def score_examples(scorer: Scorer, kind: Kind, examples: list[Example]) -> list[Result]:
     records = [Record("", kind, example.text, title=example.title) for example in examples]
     firsts = tracked(range(0, len(records), _TEXTS_AT_A_TIME), f"scoring with {scorer.model}")
     return [result for first in firsts for result in scorer.score(records[first : first + _TEXTS_AT_A_TIME])]

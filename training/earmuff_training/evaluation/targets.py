@@ -27,7 +27,9 @@ class TargetScores:
 
 
 def targets_of(examples: list[Example]) -> Ints:
-    return np.asarray(np.array([example.target for example in examples]).argmax(axis=1))
+    return np.asarray(
+        np.array([[e.targets.get(name, 0) for name in TARGETS] for e in examples]).argmax(axis=1)
+    )
 
 
 def level_f1(level: str, matrices: Ints) -> Floats:
@@ -47,7 +49,7 @@ def score_targets(
     level: str, examples: list[Example], results: list[Result], train: list[Example]
 ) -> TargetScores:
     """The regression is fitted for the one level, so at C it never errs by saying "untargeted"."""
-    train = [example for example in train if example.target and (level == "B" or not example.target[0])]
+    train = [e for e in train if e.targets and (level == "B" or "untargeted" not in e.targets)]
     regression = make_pipeline(
         TfidfVectorizer(ngram_range=(1, 2), min_df=2, sublinear_tf=True),
         LogisticRegression(class_weight="balanced", max_iter=1000),

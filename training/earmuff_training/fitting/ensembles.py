@@ -12,7 +12,7 @@ from sklearn.model_selection import GridSearchCV, StratifiedKFold
 from sklearn.svm import SVC
 
 from earmuff.arrays import Floats, Ints
-from earmuff.bundle.manifest import Stage
+from earmuff.cascade.profile import Blend
 from earmuff_training.evaluation.metrics import macro_f1
 from earmuff_training.recipe import Servable
 
@@ -62,14 +62,14 @@ def search(name: str, probabilities: Floats, flagged: Floats) -> tuple[Any, list
     return found.best_estimator_, by_fold
 
 
-def servable_stage(
+def servable_blend(
     name: Servable, members: Sequence[str], votes: dict[str, Floats], flagged: Floats
-) -> Stage:
+) -> Blend:
     probabilities = {member: votes[member] for member in members}
     if name == "average" or len(probabilities) == 1:
-        return Stage({member: members.count(member) / len(members) for member in probabilities})
+        return Blend({member: members.count(member) / len(members) for member in probabilities})
     fitted, _ = search(name, np.column_stack(list(probabilities.values())), flagged)
     if isinstance(fitted, WeightedAverage):
-        return Stage({n: w for n, w in zip(probabilities, fitted.weights_.tolist(), strict=True) if w})
+        return Blend({n: w for n, w in zip(probabilities, fitted.weights_.tolist(), strict=True) if w})
     weights = dict(zip(probabilities, fitted.coef_[0].tolist(), strict=True))
-    return Stage(weights, linear=True, intercept=float(fitted.intercept_[0]))
+    return Blend(weights, linear=True, intercept=float(fitted.intercept_[0]))

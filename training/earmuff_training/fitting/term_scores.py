@@ -5,8 +5,8 @@ from scipy.optimize import minimize
 from scipy.sparse import csr_matrix
 
 from earmuff.arrays import Floats, logit, sigmoid
-from earmuff.bundle.manifest import TermScores
 from earmuff.lexicon.entries import Lexicon
+from earmuff.lexicon.evidence import TermScores
 from earmuff.result import Kind
 from earmuff_training.trainers.job import Labelled
 
@@ -18,9 +18,9 @@ _LOWEST_SETTLING = 0.7
 
 
 def fit_term_scores(train: Labelled, lexicon: Lexicon, kind: Kind) -> TermScores:
-    reading, flagged = train.passages.reading, train.flagged
-    cells = reading.hit_texts, reading.hit_entries
-    hits = csr_matrix((np.ones(len(cells[0])), cells), (len(reading.texts), len(lexicon.entries) + 1)).tolil()
+    pieces, flagged = train.passages.source, train.flagged
+    cells = pieces.hits.texts, pieces.hits.entries
+    hits = csr_matrix((np.ones(len(cells[0])), cells), (len(pieces.texts), len(lexicon.entries) + 1)).tolil()
     hits[:, -1] = 1
     present = (hits.tocsr()[train.passages.texts] > 0).astype(float)
     settles = [entry.settles(kind) for entry in lexicon.entries] + [False]

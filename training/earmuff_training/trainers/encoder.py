@@ -8,7 +8,6 @@ import transformers
 
 from earmuff.arrays import Tensors
 from earmuff.errors import InputError
-from earmuff.members.member import OUTPUTS
 
 _LAYER_PARTS = {
     "query_key_value": ("attention.self.query", "attention.self.key", "attention.self.value"),
@@ -49,9 +48,9 @@ def weights_of(name: str, layers: int | None, positions: int) -> tuple[Tensors, 
         "positions": theirs["embeddings.position_embeddings.weight"][:positions]
         + theirs["embeddings.token_type_embeddings.weight"][0],
     }
-    for head, outputs in (("output", OUTPUTS), ("token", 1)):
-        ours[f"{head}.weight"] = np.zeros((outputs, width), np.float32)
-        ours[f"{head}.bias"] = np.zeros(outputs, np.float32)
+    for head in ("output", "token"):
+        ours[f"{head}.weight"] = np.zeros((1, width), np.float32)
+        ours[f"{head}.bias"] = np.zeros(1, np.float32)
     for end in ("weight", "bias"):
         ours[f"norm.{end}"] = theirs[f"embeddings.LayerNorm.{end}"]
         for layer in range(model.config.num_hidden_layers)[:layers]:

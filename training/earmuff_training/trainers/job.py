@@ -6,12 +6,11 @@ from pathlib import Path
 import numpy as np
 
 from earmuff.arrays import Floats
-from earmuff.bundle.manifest import MemberSpec
-from earmuff.members.device import Runtime
-from earmuff.reading.pieces import Passages
-from earmuff.reading.reader import Reader
+from earmuff.members.specs import MemberSpec
+from earmuff.reading.passages import Passages
 from earmuff.result import Kind
 from earmuff_training.data.example import Example
+from earmuff_training.trainers.run import Run
 
 
 @dataclass(frozen=True)
@@ -28,17 +27,14 @@ class Labelled:
 
 @dataclass(frozen=True)
 class Job:
+    run: Run
     kind: Kind
     name: str
     train: Labelled
     dev: Labelled
     folder: Path
-    reader: Reader
-    encoder: str
     # A trained member to go on from, and its folder.
     start: tuple[MemberSpec, Path] | None
-    runtime: Runtime
-    seed: int
 
     def file(self, suffix: str) -> str:
         return f"{self.kind}-{self.name}.{suffix}"

@@ -13,8 +13,9 @@ from sklearn.model_selection import cross_val_predict
 from sklearn.svm import LinearSVC
 
 from earmuff.arrays import Floats, Ints, Tensors, logit
-from earmuff.bundle.manifest import LinearSpec
 from earmuff.members.linear.member import Linear, word_features
+from earmuff.members.specs import LinearSpec
+from earmuff.result import LABEL
 from earmuff_training.evaluation.metrics import macro_f1
 from earmuff_training.progress import say, tracked
 from earmuff_training.recipe import LinearRecipe
@@ -59,10 +60,10 @@ def train_linear(recipe: LinearRecipe, job: Job) -> LinearSpec:
     def dev_f1(tensors: Tensors) -> float:
         save_file(tensors, job.folder / spec.weights)
         return macro_f1(
-            job.dev.flagged, Linear(spec, job.folder).predict(job.dev.passages).probability >= 0.5
+            job.dev.flagged, Linear(spec, job.folder).predict(job.dev.passages).probability(LABEL) >= 0.5
         )
 
-    candidates = dict(_candidates(recipe, counts, job.seed))
+    candidates = dict(_candidates(recipe, counts, job.run.recipe.seed))
     best = max(candidates, key=lambda choice: dev_f1(candidates[choice]))
     say(f"{job.kind} {job.name}: chose {best}, dev macro-F1 {dev_f1(candidates[best]):.3f}")
     return spec

@@ -1,7 +1,6 @@
 """The commands that train and measure models. They need the `train` extra."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -30,8 +29,8 @@ def train(
         from earmuff_training.recipe import load_recipe
 
         parsed = load_recipe(recipe)
-        from earmuff_training.run import Run
         from earmuff_training.train import train
+        from earmuff_training.trainers.run import Run
 
     print(train(Run.start(parsed, data, work, device, Shape.of(text=text_field)), out).markdown())
 
@@ -109,19 +108,13 @@ def lexicon(
     """Rank the words of labelled texts by how much they go with being flagged."""
     with _train_extra():
         from earmuff_training.candidates import lexicon_candidates
-        from earmuff_training.papers import paper_workshop
+        from earmuff_training.papers import paper_members
 
-    workshop = paper_workshop("song" if which == "songs" else "tweet", data, _WORK, "cpu")
-    print(lexicon_candidates(workshop, most).markdown())
+    store = paper_members("song" if which == "songs" else "tweet", data, _WORK, "cpu")
+    print(lexicon_candidates(store, most).markdown())
 
 
-@contextmanager
-def _train_extra() -> Iterator[None]:
-    try:
-        yield
-    except ModuleNotFoundError as error:
-        from earmuff.errors import EarmuffError
+def _train_extra() -> AbstractContextManager[None]:
+    from earmuff.errors import needing_extra
 
-        raise EarmuffError(
-            f"this command needs {error.name}: install earmuff with its [train] extra"
-        ) from None
+    return needing_extra("train", "this command")

@@ -7,19 +7,17 @@ from typing import Final, Protocol
 import numpy as np
 from safetensors.numpy import load_file
 
-from earmuff.arrays import Floats, Ints, bounds_of, ranges, sigmoid
-from earmuff.bundle.manifest import BertSpec
+from earmuff.arrays import Ints, bounds_of, ranges, sigmoid
+from earmuff.members.batching import BatchOutput
 from earmuff.members.device import Runtime
-from earmuff.members.member import OUTPUTS, Prediction
-from earmuff.reading.pieces import Passages
+from earmuff.members.member import Prediction, named
+from earmuff.members.specs import BertSpec
+from earmuff.reading.passages import Passages
 from earmuff.text.vocabulary import Vocabulary
-
-# Which items ran, their outputs, and a logit for each of their positions, padding included.
-BatchOutput = tuple[Ints, Floats, Floats]
 
 
 class Backend(Protocol):
-    def run(self, pieces: Ints, bounds: Ints) -> Iterable[BatchOutput]: ...
+    def run(self, ids: Ints, bounds: Ints) -> Iterable[BatchOutput]: ...
 
 
 def framed(passages: Passages, vocabulary: Vocabulary) -> tuple[Ints, Ints, Ints]:
@@ -28,7 +26,7 @@ def framed(passages: Passages, vocabulary: Vocabulary) -> tuple[Ints, Ints, Ints
     places = ranges(bounds[:-1] + 1, passages.lengths)
     pieces = np.full(bounds[-1], vocabulary.ids["[SEP]"], np.int64)
     pieces[bounds[:-1]] = vocabulary.ids["[CLS]"]
-    pieces[places] = passages.pieces
+    pieces[places] = passages.ids
     return pieces, bounds, places
 
 
@@ -37,32 +35,31 @@ class Bert:
 
     def __init__(self, spec: BertSpec, folder: Path, vocabulary: Vocabulary, runtime: Runtime) -> None:
         self._spec = spec
-        self.finds_targets = spec.finds_targets
         self._vocabulary = vocabulary
         self.max_pieces = spec.max_pieces
         tensors = load_file(folder / spec.weights) | load_file(folder / spec.embeddings)
         self.backend: Backend
         if runtime.device == "cuda":
-            from earmuff.members.bert.torch_backend import TorchBackend
+            from earmuff.members.bert.torch_backend import torch_backend
 
-            self.backend = TorchBackend(tensors, spec.attention_heads, "cuda")
+            self.backend = torch_backend(tensors, spec.attention_heads, "cuda")
         else:
             from earmuff.members.bert.onnx_backend import OnnxBackend
 
             self.backend = OnnxBackend(tensors, (folder / spec.graph).read_bytes(), runtime.threads)
 
     def predict(self, passages: Passages) -> Prediction:
-        pieces, bounds, places = framed(passages, self._vocabulary)
-        lengths = np.diff(bounds)
-        outputs, span_logits, computed = np.empty((len(passages), OUTPUTS)), np.empty(len(pieces)), 0
-        for items, batch_outputs, by_position in self.backend.run(pieces, bounds):
-            outputs[items] = batch_outputs
+        ids, bounds, places = framed(passages, self._vocabulary)
+        lengths, computed = np.diff(bounds), 0
+        logits, span_logits = np.empty((len(passages), len(self._spec.outputs))), np.empty(len(ids))
+        for items, batch_logits, by_position in self.backend.run(ids, bounds):
+            assert by_position is not None
+            logits[items] = batch_logits
             real = np.arange(by_position.shape[1]) < lengths[items, None]
             span_logits[ranges(bounds[items], lengths[items])] = by_position[real]
             computed += by_position.size
         return Prediction(
-            sigmoid(outputs[:, 0]),
-            outputs[:, 1:] if self.finds_targets else None,
-            sigmoid(span_logits[places]) if self._spec.finds_spans else None,
-            computed - len(pieces),
+            logits=named(self._spec.outputs, logits),
+            spans=sigmoid(span_logits[places]) if self._spec.finds_spans else None,
+            padding=computed - len(ids),
         )

@@ -5,7 +5,6 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from earmuff.arrays import Tensors
-from earmuff.members.member import OUTPUTS
 from earmuff.members.weights import dequantise
 
 _NORM_EPSILON = 1e-12
@@ -46,7 +45,7 @@ class BertNetwork(nn.Module):
         self.positions = nn.Parameter(torch.empty(shapes["positions"].shape))
         self.norm = nn.LayerNorm(width, _NORM_EPSILON)
         self.layers = nn.ModuleList(Layer(width, inner, heads, dropout) for _ in range(depth))
-        self.output = nn.Linear(width, OUTPUTS)
+        self.output = nn.Linear(width, len(shapes["output.bias"]))
         self.token = nn.Linear(width, 1)
 
     @classmethod
@@ -58,7 +57,11 @@ class BertNetwork(nn.Module):
 
     def forward(self, ids: Tensor, mask: Tensor | None = None) -> tuple[Tensor, Tensor]:
         """With no mask, no row is padded."""
-        states = self.norm(self.words(ids) + self.positions[: ids.shape[1]])
+        positions = self.positions[: ids.shape[1]]
+        if mask is not None:
+            # Padding may reach past the last position that a piece can have.
+            positions = functional.pad(positions, (0, 0, 0, ids.shape[1] - len(positions)))
+        states = self.norm(self.words(ids) + positions)
         for layer in self.layers:
             states = layer(states, mask)
         if mask is None:

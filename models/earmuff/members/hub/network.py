@@ -1,18 +1,20 @@
 """A Hugging Face sequence classifier behind the same outputs as the other networks."""
 
 from itertools import chain
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 import torch
 import transformers
+from safetensors.numpy import load_file
 from torch import Tensor, nn
 
 from earmuff.arrays import Ints, bounds_of
-from earmuff.bundle.manifest import HubSpec
 from earmuff.errors import BundleError
 from earmuff.members.hub.paper_preprocessing import preprocess_tweet
-from earmuff.members.member import OUTPUTS
+from earmuff.members.specs import HubSpec
+from earmuff.members.weights import dequantise
 
 _LONGEST_INPUT = 512
 
@@ -24,7 +26,7 @@ class HubNetwork(nn.Module):
         transformers.logging.set_verbosity_error()
         transformers.logging.disable_progress_bar()
         head: dict[str, Any] = (
-            {"num_labels": OUTPUTS, "ignore_mismatched_sizes": True} if spec.weights else {}
+            {"num_labels": len(spec.outputs), "ignore_mismatched_sizes": True} if spec.weights else {}
         )
         try:
             self._tokenizer = transformers.AutoTokenizer.from_pretrained(spec.name)
@@ -36,8 +38,8 @@ class HubNetwork(nn.Module):
         config = self.model.config
         self._labels = [config.id2label[number] for number in range(config.num_labels)]
         self._exclusive = config.num_labels > 1 and config.problem_type != "multi_label_classification"
-        if not spec.weights and spec.label not in self._labels:
-            raise BundleError(f"{spec.name} has no label {spec.label!r}; it has {', '.join(self._labels)}")
+        if lacking := [label for label in spec.their_labels if label not in self._labels]:
+            raise BundleError(f"{spec.name} has no label {lacking[0]!r}; it has {', '.join(self._labels)}")
         if spec.rank:
             self._add_adapters(spec.rank)
 
@@ -58,10 +60,13 @@ class HubNetwork(nn.Module):
             if isinstance(module, nn.Linear) and name.startswith(inside)
         ]
 
-    def adopt(self, trained: dict[str, Tensor]) -> None:
-        """Take up trained weights, and merge adapters into the encoder so that they cost nothing."""
+    def load_trained(self, path: Path) -> None:
+        trained = {name: torch.tensor(array) for name, array in dequantise(load_file(path)).items()}
         if self.load_state_dict(trained, strict=False).unexpected_keys:
             raise BundleError(f"the bundle's weights do not fit {self._spec.name}")
+
+    def merge_adapters(self) -> None:
+        """Folds them into the encoder, so that they cost nothing."""
         if self._spec.rank:
             self.model = self.model.merge_and_unload()
 
@@ -78,7 +83,6 @@ class HubNetwork(nn.Module):
         logits = self.model(input_ids=ids, attention_mask=mask).logits.float()
         if self._spec.weights:
             return logits, None
-        column = self._labels.index(self._spec.label)
         if self._exclusive:
-            return torch.logit(logits.softmax(dim=1)[:, column, None], 1e-7), None
-        return logits[:, column, None], None
+            logits = torch.logit(logits.softmax(dim=1), 1e-7)
+        return logits[:, [self._labels.index(label) for label in self._spec.their_labels]], None

@@ -6,16 +6,18 @@ from typing import Final
 import numpy as np
 from safetensors.numpy import load_file
 
-from earmuff.arrays import Floats, Ints, sigmoid
-from earmuff.bundle.manifest import LinearSpec
+from earmuff.arrays import Floats, Ints, different_pairs
 from earmuff.members.member import Prediction
-from earmuff.reading.pieces import OPENS_WORD, Column, Passages
+from earmuff.members.specs import LinearSpec
+from earmuff.reading.passages import Passages
+from earmuff.reading.pieces import OPENS_WORD, Column
+from earmuff.result import LABEL
 
 
 def word_features(passages: Passages, bigrams: bool) -> tuple[Ints, Ints]:
     """The key of each word, and pair of words, and the place of the piece where it begins."""
-    places = np.flatnonzero(passages.reading.flags[passages.rows] & OPENS_WORD)
-    keys = passages.reading.rows[passages.rows[places], Column.WORD_HASH].astype(np.int64)
+    places = np.flatnonzero(passages.source.marked(OPENS_WORD, passages.rows))
+    keys = passages.source.rows[passages.rows[places], Column.WORD_HASH].astype(np.int64)
     if not bigrams:
         return keys, places
     pairs = np.flatnonzero(np.diff(passages.owners[places]) == 0)
@@ -25,7 +27,6 @@ def word_features(passages: Passages, bigrams: bool) -> tuple[Ints, Ints]:
 class Linear:
     stage: Final = "linear"
     max_pieces: Final = None
-    finds_targets: Final = False
 
     def __init__(self, spec: LinearSpec, folder: Path) -> None:
         self._spec = spec
@@ -38,9 +39,9 @@ class Linear:
 
     def predict(self, passages: Passages) -> Prediction:
         places, shares = self._shares(passages)
-        return Prediction(sigmoid(np.bincount(passages.owners[places], shares, len(passages)) + self._bias))
+        return Prediction({LABEL: np.bincount(passages.owners[places], shares, len(passages)) + self._bias})
 
-    def explain(self, passages: Passages) -> Floats:
+    def weigh_pieces(self, passages: Passages) -> Floats:
         places, shares = self._shares(passages)
         return passages.relative(np.bincount(places, shares, len(passages.rows)).astype(float))
 
@@ -51,8 +52,7 @@ class Linear:
         shares = self._weights[features] * self._idf[features]
         if self._spec.tfidf:
             owners = passages.owners[places]
-            cells, counts = np.unique(owners * len(self._keys) + features, return_counts=True)
-            owner, feature = np.divmod(cells, len(self._keys))
+            owner, feature, counts = different_pairs(owners, features, len(self._keys))
             norms = np.sqrt(np.bincount(owner, (counts * self._idf[feature]) ** 2, len(passages)))
             shares /= np.maximum(norms, 1e-12)[owners]
         return places, shares

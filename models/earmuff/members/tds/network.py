@@ -2,16 +2,16 @@
 
 from torch import Tensor, nn
 
-from earmuff.members.member import OUTPUTS
-
 
 class TdsNetwork(nn.Module):
-    def __init__(self, pieces: int, width: int, filters: int, hidden: int, dropout: float = 0.0) -> None:
+    def __init__(
+        self, pieces: int, width: int, filters: int, hidden: int, outputs: int, dropout: float = 0.0
+    ) -> None:
         super().__init__()
         self.embedding = nn.Embedding(pieces, width, padding_idx=0)
         self.convolution = nn.Conv1d(width, filters, kernel_size=3, padding=1)
         self.hidden = nn.Linear(filters, hidden)
-        self.output = nn.Linear(hidden, OUTPUTS)
+        self.output = nn.Linear(hidden, outputs)
         self.token = nn.Linear(filters, 1)
         self.dropout = nn.Dropout(dropout)
 

@@ -8,29 +8,31 @@ import msgspec
 from msgspec.structs import replace
 
 from earmuff.bundle.bundle import checksum
-from earmuff.bundle.manifest import FORMAT, LEXICON, MANIFEST, VOCABULARY, KindSpec, Manifest, files_of
+from earmuff.bundle.manifest import FORMAT, LEXICON, MANIFEST, VOCABULARY, KindSpec, Manifest
 from earmuff.errors import InputError
 from earmuff.lexicon.evidence import Evidence
+from earmuff.members.specs import files_of
 from earmuff.result import KINDS, Kind
 from earmuff_training.fitting.calibration import fit_profile
 from earmuff_training.fitting.term_scores import fit_term_scores
-from earmuff_training.run import Run
-from earmuff_training.workshop import Workshop
+from earmuff_training.recipe import OWN_SET
+from earmuff_training.trainers.run import Run
+from earmuff_training.trainers.store import MemberStore
 
 
-def assemble(run: Run, out: Path) -> dict[Kind, Workshop]:
+def assemble(run: Run, out: Path) -> dict[Kind, MemberStore]:
     """Trains what is not yet in the work folder. A kind that the recipe leaves out is the base bundle's."""
-    workshops = {kind: Workshop(run, kind, recipe) for kind, recipe in run.recipe.kinds().items()}
-    _check(run, workshops, out)
+    stores = {kind: MemberStore(run, kind, recipe) for kind, recipe in run.recipe.kinds().items()}
+    _check(run, stores, out)
     kinds: dict[Kind, KindSpec] = {}
     files = {LEXICON: run.lexicon_file}
     for kind in KINDS:
-        if kind in workshops:
-            kinds[kind] = _trained_kind(workshops[kind])
-            folders = {name: workshops[kind].trained(name)[1] for name in kinds[kind].members}
+        if kind in stores:
+            kinds[kind] = _trained_kind(stores[kind])
+            folders = {name: stores[kind].trained(name)[1] for name in kinds[kind].members}
         else:
             assert run.base is not None
-            kinds[kind] = _inherited_kind(run.base.manifest.kinds[kind], next(iter(workshops.values())))
+            kinds[kind] = _inherited_kind(run.base.manifest.kinds[kind], next(iter(stores.values())))
             folders = dict.fromkeys(kinds[kind].members, run.base.folder)
         files |= {
             file: folders[name] / file
@@ -41,47 +43,47 @@ def assemble(run: Run, out: Path) -> dict[Kind, Workshop]:
     out.mkdir(parents=True, exist_ok=True)
     for name, source in files.items():
         shutil.copyfile(source, out / name)
-    (out / VOCABULARY).write_bytes("".join(f"{piece}\n" for piece in run.reader.vocabulary.ids).encode())
+    (out / VOCABULARY).write_bytes("".join(f"{piece}\n" for piece in run.tokeniser.vocabulary.ids).encode())
     write_manifest(
         out, Manifest(FORMAT, kinds, {name: checksum(out / name) for name in sorted([*files, VOCABULARY])})
     )
-    return workshops
+    return stores
 
 
 def write_manifest(out: Path, manifest: Manifest) -> None:
     (out / MANIFEST).write_bytes(msgspec.json.format(msgspec.json.encode(manifest), indent=1) + b"\n")
 
 
-def _check(run: Run, workshops: dict[Kind, Workshop], out: Path) -> None:
+def _check(run: Run, stores: dict[Kind, MemberStore], out: Path) -> None:
     """Mistakes that would otherwise show only after the training."""
-    if not workshops or (len(workshops) < len(KINDS) and not run.base):
+    if not stores or (len(stores) < len(KINDS) and not run.base):
         raise InputError("the recipe needs a profile for songs and one for tweets, or one of them and a base")
-    if len(workshops) > 1 and not run.data.is_dir():
+    if len(stores) > 1 and not run.data.is_dir():
         raise InputError(
             "this recipe trains songs and tweets from a folder; for a file, use songs/... or tweets/..."
         )
     if run.base and out.resolve() == run.base.folder.resolve():
         raise InputError(f"{out} is the base bundle: choose another folder for the new one")
-    for workshop in workshops.values():
-        workshop.dev_sets()
+    for store in stores.values():
+        store.dev_sets()
 
 
-def _trained_kind(workshop: Workshop) -> KindSpec:
-    run, kind, recipes = workshop.run, workshop.kind, workshop.recipe.profiles
+def _trained_kind(store: MemberStore) -> KindSpec:
+    run, kind, recipes = store.run, store.kind, store.recipe.profiles
     if run.base and not run.data.is_dir():
         # One user's file is too small to say much about each term.
         term_scores = run.base.manifest.kinds[kind].term_scores
     else:
-        term_scores = fit_term_scores(workshop.labelled(workshop.train_set()), run.reader.lexicon, kind)
-    evidence = Evidence(run.reader.lexicon, term_scores, kind)
-    profiles = {name: fit_profile(recipe, workshop, evidence) for name, recipe in recipes.items()}
-    members = {name: workshop.trained(name)[0] for profile in profiles.values() for name in profile.members}
-    training: dict[str, Any] = {name: workshop.recipe.members[name] for name in members}
+        term_scores = fit_term_scores(store.labelled(store.examples(OWN_SET)), run.tokeniser.lexicon, kind)
+    evidence = Evidence(run.tokeniser.lexicon, term_scores, kind)
+    profiles = {name: fit_profile(recipe, store, evidence) for name, recipe in recipes.items()}
+    members = {name: store.trained(name)[0] for profile in profiles.values() for name in profile.members}
+    training: dict[str, Any] = {name: store.recipe.members[name] for name in members}
     training["data"] = "public sets" if run.data.is_dir() else run.data.name
     return KindSpec(term_scores, members, profiles, msgspec.to_builtins(training))
 
 
-def _inherited_kind(base: KindSpec, trained: Workshop) -> KindSpec:
+def _inherited_kind(base: KindSpec, trained: MemberStore) -> KindSpec:
     """The base's profile under each name that the new bundle has, and only the members that those need."""
     profiles = {name: base.profiles.get(name, base.profiles["default"]) for name in trained.recipe.profiles}
     used = {name for profile in profiles.values() for name in profile.members}

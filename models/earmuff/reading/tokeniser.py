@@ -1,4 +1,4 @@
-"""Turns texts into a `Reading`: normalise once, then one table look-up for each word."""
+"""Turns texts into `Pieces`: normalise once, then one table look-up for each word."""
 
 import re
 import struct
@@ -10,14 +10,16 @@ from earmuff.lexicon.entries import Lexicon
 from earmuff.lexicon.matcher import Hit, Matcher
 from earmuff.reading.pieces import (
     ENGLISH,
+    FUNCTION_WORD,
     GROUP,
+    HIDDEN,
     NEUTRAL,
     NO_ENTRY,
     NO_PIECE,
     OPENS_TOKEN,
     OPENS_WORD,
     Column,
-    Reading,
+    Pieces,
 )
 from earmuff.result import Kind
 from earmuff.text.normalise import normalise
@@ -38,7 +40,7 @@ def word_hash(word: str) -> int:
     return zlib.crc32(word.encode("latin-1")) >> 1
 
 
-class Reader:
+class Tokeniser:
     def __init__(self, vocabulary: Vocabulary, lexicon: Lexicon) -> None:
         self.vocabulary = vocabulary
         self.lexicon = lexicon
@@ -51,10 +53,10 @@ class Reader:
             for form in self._matcher.forms
         }
 
-    def read(self, texts: Sequence[str], kind: Kind) -> Reading:
+    def tokenise(self, texts: Sequence[str], kind: Kind) -> Pieces:
         normalised = normalise(texts, kind)
         starts, ends = self._splitter.split(normalised.data)
-        return Reading(texts, normalised, starts, self._table.look_up(normalised.data, starts, ends))
+        return Pieces.of(texts, normalised, starts, self._table.look_up(normalised.data, starts, ends))
 
     def _rows_of(self, token: str) -> bytes:
         hits = self._matcher.find(token)
@@ -71,16 +73,17 @@ class Reader:
         neutral = NEUTRAL if stem in self.lexicon.neutral and entry == NO_ENTRY else 0
         english = ENGLISH if is_plainly_english(stem, self.vocabulary.common) else 0
         group = GROUP if neutral and stem in self.lexicon.groups else 0
+        hidden = HIDDEN if entry != NO_ENTRY and self.lexicon.entries[entry].hidden else 0
         hashed = word_hash(word if entry != NO_ENTRY else word.replace("'", ""))
         first, *rest = self._pieces_of(word, entry)
-        rows = _pack_row(first, opens | OPENS_WORD | neutral | group | english, entry, start, end, hashed)
+        function = FUNCTION_WORD if stem in self.lexicon.function_words else 0
+        flags = opens | OPENS_WORD | neutral | hidden | group | english | function
+        rows = _pack_row(first, flags, entry, start, end, hashed)
         for piece in rest:
-            rows += _pack_row(piece, neutral, NO_ENTRY, start, end, hashed)
+            rows += _pack_row(piece, neutral | hidden, NO_ENTRY, start, end, hashed)
         return rows
 
     def _pieces_of(self, word: str, entry: int) -> list[int]:
-        if entry != NO_ENTRY and self.lexicon.entries[entry].hidden:
-            return [NO_PIECE]
         if word in self.vocabulary.ids:
             return [self.vocabulary.ids[word]]
         pieces: list[int] = []

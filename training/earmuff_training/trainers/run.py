@@ -10,7 +10,7 @@ from earmuff.bundle.manifest import LEXICON
 from earmuff.errors import InputError
 from earmuff.lexicon.entries import parse_lexicon
 from earmuff.members.device import Runtime, choose_device, usable_cores
-from earmuff.reading.reader import Reader
+from earmuff.reading.tokeniser import Tokeniser
 from earmuff.records.shape import Shape
 from earmuff.text.vocabulary import Vocabulary
 from earmuff_training.recipe import RECIPES, Recipe
@@ -25,7 +25,7 @@ class Run:
     work: Path
     base: Bundle | None
     lexicon_file: Path
-    reader: Reader
+    tokeniser: Tokeniser
     runtime: Runtime
 
     @classmethod
@@ -37,7 +37,7 @@ class Run:
         )
         lexicon_file = (base.folder if base else RECIPES) / LEXICON
         vocabulary = base.vocabulary() if base else Vocabulary(pieces_of(recipe.encoder))
-        reader = Reader(vocabulary, parse_lexicon(lexicon_file.read_bytes()))
+        tokeniser = Tokeniser(vocabulary, parse_lexicon(lexicon_file.read_bytes()))
         runtime = Runtime(choose_device(device), usable_cores())
         torch.set_num_threads(runtime.threads)
-        return cls(recipe, data, shape or Shape(), work, base, lexicon_file, reader, runtime)
+        return cls(recipe, data, shape or Shape(), work, base, lexicon_file, tokeniser, runtime)

@@ -4,7 +4,7 @@ import hashlib
 from collections.abc import Iterable, Iterator, Mapping
 from functools import partial
 from pathlib import Path
-from typing import Any, Final
+from typing import TYPE_CHECKING, Any, Final
 
 import msgspec
 
@@ -18,8 +18,12 @@ from earmuff.reading.reading import read
 from earmuff.reading.tokeniser import Tokeniser
 from earmuff.records.given import as_records
 from earmuff.records.record import Record
+from earmuff.records.shape import Shape
 from earmuff.result import KINDS, Kind, Result
 from earmuff.trace import StageRun
+
+if TYPE_CHECKING:
+    import pyarrow
 
 # Read at a time. It bounds memory, and on a CPU it keeps a batch's arrays in the cache.
 _CHARACTERS: Final = {"cpu": 1 << 18, "cuda": 1 << 22}
@@ -70,6 +74,33 @@ class Scorer:
         given = as_records(records, kind)
         results = {each: self._score_kind(each, given, trace) for each in KINDS}
         return [next(results[record.kind]) for record in given]
+
+    def score_table(
+        self,
+        table: Any,
+        kind: Kind | None = None,
+        *,
+        shape: str = "plain",
+        id_field: str | None = None,
+        text_field: str | None = None,
+        title_field: str | None = None,
+        language_field: str | None = None,
+        explicit_field: str | None = None,
+        copy: Iterable[str] = (),
+    ) -> "pyarrow.Table":
+        """A result row for each row of a data frame or Arrow table. A bad row has an `error`."""
+        from earmuff.tables import score_rows
+
+        fields = Shape.of(
+            shape,
+            id=id_field,
+            text=text_field,
+            title=title_field,
+            language=language_field,
+            explicit=explicit_field,
+            copy=copy,
+        )
+        return score_rows(self.score, table, fields, kind)
 
     def _score_kind(self, kind: Kind, given: list[Record], trace: list[StageRun] | None) -> Iterator[Result]:
         cascade = self._cascades[kind]

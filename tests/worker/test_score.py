@@ -9,6 +9,7 @@ import sys
 from contextlib import suppress
 
 import fastavro
+import msgspec
 import pytest
 
 from earmuff import EarmuffError, Scorer
@@ -18,6 +19,7 @@ from earmuff.records.shape import Shape
 from earmuff_worker import samples
 from earmuff_worker.files.batches import BATCH_CHARACTERS, BATCH_RECORDS, in_batches
 from earmuff_worker.files.job import FileJob
+from earmuff_worker.files.outputs import write_spreadsheet
 from tests.kafka.fake_scorer import FakeScorer
 from tests.kafka.processes import REAL, earmuff, environment
 from tests.library.records import events
@@ -176,3 +178,18 @@ def test_an_avro_file_holds_the_same_results_as_json_lines(tmp_path):
     with (tmp_path / "out.avro").open("rb") as stream:
         from_avro = [as_result(datum).to_json() for datum in fastavro.reader(stream)]
     assert from_avro == (tmp_path / "out.jsonl").read_bytes().splitlines() != []
+
+
+def test_the_spreadsheet_has_the_action_and_a_column_for_each_harm(tmp_path):
+    record = Record("1", "tweet", "hello")
+    (result,) = FakeScorer().score([record])
+    harmful = msgspec.structs.replace(result, action="remove", harms={"insult": 0.25, "violence": 0.75})
+    unknown = msgspec.structs.replace(result, action="unjudged", harms=None)
+    with (tmp_path / "out.csv").open("wb") as stream:
+        write_spreadsheet([[(record, harmful), (record, unknown)]], stream, ["album"])
+    header, *rows = sheet(tmp_path / "out.csv")
+    places = [header.index(name) for name in ("action", "harms.insult", "harms.violence", "harms.sexual")]
+    assert [[row[place] for place in places] for row in rows] == [
+        ["remove", "0.25", "0.75", ""],
+        ["unjudged", "", "", ""],
+    ]

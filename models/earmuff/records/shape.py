@@ -59,7 +59,7 @@ class Shape:
         changes: dict[str, Any] = {name: (path,) for name, path in chosen.items() if path}
         if text:
             changes["lyrics"] = (text,) if "lyric" in text.lower() or title or explicit else ()
-        copied = tuple(dict.fromkeys(copy))
+        copied = (copy,) if isinstance(copy, str) else tuple(dict.fromkeys(copy))
         named = tuple(path for path in (id, title, language, explicit, *copied) if path)
         return replace(PRESETS[preset], copy=copied, named=named, **changes)
 

@@ -4,14 +4,17 @@ import codecs
 import csv
 import re
 from collections.abc import Iterable, Sequence
-from typing import BinaryIO, Final
+from typing import BinaryIO, Final, get_args
 
 import msgspec
 
-from earmuff.result import Result, Trigger
+from earmuff.result import Category, Result, Trigger
 from earmuff_worker.files.job import Scored
 
 RESULT_COLUMNS: Final = ("id", "kind", "label", "score", "review", "disagrees", "reason", "target", "model")
+HARMS: Final = get_args(Category)
+# These follow the copied columns, which sheets and scripts may find by their place.
+LAST_COLUMNS: Final = ("action", *(f"harms.{harm}" for harm in HARMS))
 # A spreadsheet set to another separator starts cells after semicolons, tabs and line breaks, quoted or not.
 _FORMULA_START: Final = re.compile(r'(?:^|(?<=[;\t\r\n]))(?=[ "]*[=+\-@＝＋－＠])|^(?=[\t\r\n])')
 
@@ -32,7 +35,7 @@ def write_avro(batches: Iterable[Scored], stream: BinaryIO) -> None:
 def write_spreadsheet(batches: Iterable[Scored], stream: BinaryIO, copied: Sequence[str]) -> None:
     # Without the byte order mark, Excel reads UTF-8 as the local code page.
     sheet = csv.writer(codecs.getwriter("utf-8-sig")(stream))
-    sheet.writerow(map(_cell, [*RESULT_COLUMNS, "categories", "triggers", "masked", *copied]))
+    sheet.writerow(map(_cell, [*RESULT_COLUMNS, "categories", "triggers", "masked", *copied, *LAST_COLUMNS]))
     for batch in batches:
         sheet.writerows(map(_cell, _values(result, copied)) for _, result in batch)
 
@@ -45,6 +48,8 @@ def _values(result: Result, copied: Sequence[str]) -> list[object]:
         ", ".join([*triggers, "..."] if result.triggers_truncated else triggers),
         "\n".join((result.masked or {}).values()),
         *((result.extra or {}).get(path) for path in copied),
+        result.action,
+        *((result.harms or {}).get(harm) for harm in HARMS),
     ]
 
 

@@ -9,6 +9,7 @@ from grafana_foundation_sdk.models.dashboard import DashboardCursorSync, DataSou
 SOURCE = DataSourceRef(type_val="prometheus", uid="${datasource}")
 FLAGGED = 'records_total{label=~"explicit|offensive"}'
 JUDGED = 'records_total{label!="unknown"}'
+NOT_ALLOWED = 'actions_total{action!="allow"}'
 RECENT = "$__rate_interval"
 
 
@@ -38,6 +39,12 @@ def rates(metric: str, by: str) -> dict[str, str]:
 
 def shares(part: str, whole: str, by: str) -> dict[str, str]:
     return {legend(by): share(part, whole, by)}
+
+
+def shares_of_kind(metric: str, by: str, window: str = RECENT) -> dict[str, str]:
+    """Each value of the label `by`, as a share of all the songs or of all the tweets."""
+    parts, wholes = rate(metric, f"kind, {by}", window), rate("records_total", "kind", window)
+    return {legend(f"kind, {by}"): f"({parts} > 0) / on (kind) group_left () {wholes}"}
 
 
 def panel(title: str, unit: str, advice: str, queries: dict[str, str]) -> timeseries.Panel:
@@ -89,6 +96,46 @@ ROWS = {
             "percentunit",
             "The policy's review band sets this.",
             shares("reviews_total", JUDGED, "kind"),
+        ),
+    ],
+    "Which harms does it find?": [
+        panel(
+            "Harms a second",
+            "short",
+            "Records in which the harm is more likely than not. One record may have several.",
+            rates("harms_total", "kind, harm"),
+        ),
+        panel(
+            "Share with each harm",
+            "percentunit",
+            "One harm rising alone may be a raid.",
+            shares_of_kind("harms_total", "harm"),
+        ),
+        panel(
+            "Share with each harm over a day",
+            "percentunit",
+            "What is usual here, to compare with.",
+            shares_of_kind("harms_total", "harm", "1d"),
+        ),
+    ],
+    "What does the policy do about them?": [
+        panel(
+            "Actions a second",
+            "short",
+            "Unjudged means that the text could not be read, not that it is harmless.",
+            rates("actions_total", "kind, action"),
+        ),
+        panel(
+            "Share not allowed",
+            "percentunit",
+            "A step after a reload is the new policy's doing.",
+            shares_of_kind(NOT_ALLOWED, "action"),
+        ),
+        panel(
+            "Not allowed in the last hour",
+            "short",
+            "For review and support, this is the work that reaches people.",
+            {legend("kind, action"): f"sum by (kind, action) (increase(earmuff_{NOT_ALLOWED}[1h])) > 0"},
         ),
     ],
     "Has the flag rate drifted?": [

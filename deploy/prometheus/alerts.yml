@@ -55,6 +55,38 @@ groups:
           summary: "The share of {{ $labels.kind }}s flagged is far from the day before's."
           action: Look for a change of model, policy or source, and read recent results with `earmuff tail --new`.
 
+      # A surge is 3 times the share of the day before, and over 25 records in 5 minutes.
+      - record: kind:earmuff_labelled:rate5m
+        expr: sum by (kind) (rate(earmuff_records_total[5m]))
+
+      - record: kind_harm:earmuff_harms:rate5m
+        expr: sum by (kind, harm) (rate(earmuff_harms_total[5m]))
+      - alert: EarmuffHarmSurge
+        expr: |
+          kind_harm:earmuff_harms:rate5m / on (kind) group_left () kind:earmuff_labelled:rate5m
+            > 3 * sum_over_time(kind_harm:earmuff_harms:rate5m[1d] offset 1h)
+              / on (kind) group_left () sum_over_time(kind:earmuff_labelled:rate5m[1d] offset 1h)
+          and kind_harm:earmuff_harms:rate5m * 300 > 25
+        for: 10m
+        labels: {severity: warning}
+        annotations:
+          summary: "Far more {{ $labels.kind }}s than usual hold {{ $labels.harm }}."
+          action: Tell the moderators, since it may be a raid, and read recent results with `earmuff tail --new`.
+
+      - record: kind_action:earmuff_actions:rate5m
+        expr: sum by (kind, action) (rate(earmuff_actions_total{action!="allow"}[5m]))
+      - alert: EarmuffActionSurge
+        expr: |
+          kind_action:earmuff_actions:rate5m / on (kind) group_left () kind:earmuff_labelled:rate5m
+            > 3 * sum_over_time(kind_action:earmuff_actions:rate5m[1d] offset 1h)
+              / on (kind) group_left () sum_over_time(kind:earmuff_labelled:rate5m[1d] offset 1h)
+          and kind_action:earmuff_actions:rate5m * 300 > 25
+        for: 10m
+        labels: {severity: warning}
+        annotations:
+          summary: "Far more {{ $labels.kind }}s than usual get the action {{ $labels.action }}."
+          action: If no harm has surged, look for a change of policy or model; for unjudged, of source or language.
+
       - alert: EarmuffMixedModels
         expr: count(count by (model) (earmuff_model_info)) > 1
         for: 30m

@@ -67,6 +67,29 @@ tests:
         eval_time: 6h20m
         exp_samples: [{labels: '{kind="up"}', value: 1}, {labels: '{kind="down"}', value: 1}]
 
+  - name: a surge is a rise in share, of enough records, and never of what is allowed
+    interval: 1m
+    input_series:
+      - {series: 'earmuff_records_total{kind="tweet"}', values: 0+1000x160}
+      - {series: 'earmuff_harms_total{kind="tweet", harm="raid"}', values: 0+10x120 1250+50x39}
+      - {series: 'earmuff_harms_total{kind="tweet", harm="new"}', values: 0+0x120 50+50x39}
+      - {series: 'earmuff_harms_total{kind="tweet", harm="doubled"}', values: 0+10x120 1220+20x39}
+      - {series: 'earmuff_harms_total{kind="tweet", harm="few"}', values: 0+0x120 2+2x39}
+      - {series: 'earmuff_actions_total{kind="tweet", action="remove"}', values: 0+10x120 1250+50x39}
+      - {series: 'earmuff_actions_total{kind="tweet", action="allow"}', values: 0+10x120 1250+50x39}
+      - {series: 'earmuff_actions_total{kind="tweet", action="review"}', values: 0+50x160}
+      - {series: 'earmuff_records_total{kind="busier"}', values: 0+1000x120 125000+5000x39}
+      - {series: 'earmuff_harms_total{kind="busier", harm="insult"}', values: 0+10x120 1250+50x39}
+      - {series: 'earmuff_actions_total{kind="busier", action="remove"}', values: 0+10x120 1250+50x39}
+    promql_expr_test:
+      - {expr: 'ALERTS{alertname=~".*Surge"}', eval_time: 2h}
+      - expr: count by (alertname, kind, harm, action) (ALERTS{alertname=~".*Surge", alertstate="firing"})
+        eval_time: 2h20m
+        exp_samples:
+          - {labels: '{alertname="EarmuffHarmSurge", kind="tweet", harm="raid"}', value: 1}
+          - {labels: '{alertname="EarmuffHarmSurge", kind="tweet", harm="new"}', value: 1}
+          - {labels: '{alertname="EarmuffActionSurge", kind="tweet", action="remove"}', value: 1}
+
   - name: two models fire only once a rollout should have ended
     interval: 1m
     input_series:

@@ -95,6 +95,10 @@ def test_the_counts_match_the_records_sent_and_the_results_published(watched):
         (result["kind"], result["label"], result["decided_by"] or "none") for result in results
     )
     assert {kind: prometheus.total(f'earmuff_records_total{{kind="{kind}"}}') for kind in sent} == sent
+    actions = prometheus.series("earmuff_actions_total > 0")
+    assert {(each["kind"], each["action"]): count for each, count in actions} == Counter(
+        (result["kind"], result["action"]) for result in results
+    )
     assert prometheus.total("earmuff_triggers_total") == sum(len(result["triggers"]) for result in results)
     assert prometheus.total("earmuff_reviews_total") == sum(result["review"] for result in results)
     assert prometheus.total('earmuff_dead_letters_total{cause="invalid_json"}') == ROUNDS

@@ -10,6 +10,7 @@ from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram, Proc
 from prometheus_client.core import HistogramMetricFamily
 from prometheus_client.registry import Collector
 
+from earmuff.policy.rules import ALLOW, REMOVE, REVIEW, SUPPORT, UNJUDGED
 from earmuff.result import KINDS, Category, Kind, StageName
 from earmuff_worker.monitoring.tally import Tally
 
@@ -19,6 +20,10 @@ BACKLOG_SECONDS: Final = (*SECONDS, 60, 300, 1800, 3600)
 SCORES: Final = (0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 1)
 BATCH_SIZES: Final = (1, 4, 16, 64, 128, 256, 512, 1024, 4096)
 LABELS: Final = {"song": ("explicit", "not_explicit"), "tweet": ("offensive", "not_offensive")}
+DEFAULT_ACTIONS: Final = (ALLOW, REVIEW, REMOVE, SUPPORT, UNJUDGED)
+# A policy names its own actions, and each reload may name new ones.
+MAX_ACTIONS: Final = 64
+OTHER_ACTIONS: Final = "other"
 DEAD_LETTER_CAUSES: Final = (
     "binary_format",
     "invalid_json",
@@ -67,6 +72,9 @@ class Metrics:
         self.records = self._counter(
             "records", "Records labelled, by deciding stage.", "kind", "label", "stage"
         )
+        self.actions = self._counter("actions", "Results by the policy's action.", "kind", "action")
+        self._action_names = set(DEFAULT_ACTIONS)
+        self.harms = self._counter("harms", "Results in which a harm was found.", "kind", "harm")
         self.reviews = self._counter("reviews", "Results that a person should look at.", "kind")
         self.triggers = self._counter("triggers", "Triggers reported.", "kind", "category")
         self.dead_letters = self._counter("dead_letters", "Dead letters confirmed.", "kind", "cause")
@@ -105,6 +113,10 @@ class Metrics:
     def count(self, tally: Tally) -> None:
         for (kind, label, stage), records in tally.labels.items():
             self.records.labels(kind, label, stage or NONE).inc(records)
+        for (kind, action), records in tally.actions.items():
+            self.actions.labels(kind, self._action_label(action or NONE)).inc(records)
+        for (kind, harm), records in tally.harms.items():
+            self.harms.labels(kind, harm).inc(records)
         for (kind, category), triggers in tally.triggers.items():
             self.triggers.labels(kind, category or NONE).inc(triggers)
         for kind, reviews in tally.reviews.items():
@@ -126,11 +138,20 @@ class Metrics:
         self.model.clear()
         self.model.labels(model, profile, device).set(1)
 
+    def _action_label(self, action: str) -> str:
+        if len(self._action_names) < MAX_ACTIONS:
+            self._action_names.add(action)
+        return action if action in self._action_names else OTHER_ACTIONS
+
     def _start_at_zero(self) -> None:
         """`rate` misses the first increase of a series that was not there before it."""
         for kind in KINDS:
             for label, stage in [*product(LABELS[kind], get_args(StageName)), ("unknown", NONE)]:
                 self.records.labels(kind, label, stage)
+            for action in DEFAULT_ACTIONS:
+                self.actions.labels(kind, action)
+            for harm in get_args(Category):
+                self.harms.labels(kind, harm)
             for category in (*get_args(Category), NONE):
                 self.triggers.labels(kind, category)
             for cause in DEAD_LETTER_CAUSES:

@@ -94,15 +94,16 @@ def report(
     """Score a file, and write one HTML page to read and search. Exits 1 if some rows could not be read."""
     from earmuff import Scorer
     from earmuff.policy import Policy
-    from earmuff_worker.report.page import album_paths, write_report
+    from earmuff_worker.report.albums import album_paths
+    from earmuff_worker.report.page import write_report
 
     job = source.job(
         progress=True, also_copy=(album_field,) if album_field else (), copy_if_there=album_paths(album_field)
     )
     _check_output(output, job, (".html", ".htm"))
     policy = Policy.load(models.policy) if models.policy else Policy()
-    batches = job.run(Scorer.load(models.profile, bundle=models.bundle, policy=policy, device=models.device))
-    write_report(job, batches, output, album_field=album_field, include_text=policy.include_text)
+    scorer = Scorer.load(models.profile, bundle=models.bundle, policy=policy, device=models.device)
+    write_report(job, scorer, output, album_field=album_field, include_text=policy.include_text)
     _finish(job, output)
 
 

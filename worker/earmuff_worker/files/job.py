@@ -1,12 +1,12 @@
 """One pass over a file: what was scored, and an account of every row that was not."""
 
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import chain, islice
 from pathlib import Path
-from typing import Final
+from typing import Any, Final
 
 from earmuff import Scorer
 from earmuff.errors import InputError, RecordError
@@ -36,6 +36,8 @@ class FileJob:
     skipped: int = 0
     unreadable: int = 0
     first_problems: list[str] = field(default_factory=list)
+    # Given what there is of a row that gets no result, and which row it is.
+    on_unscored: Callable[[Any, str], None] = lambda fields, place: None
 
     def run(self, scorer: Scorer) -> Iterator[Scored]:
         """Scores the first batch at once, so that an unusable file fails before any output is touched."""
@@ -75,6 +77,7 @@ class FileJob:
                     scored.append((record, outcome))
                 else:
                     self._note(f"id {record.id!r}: {outcome}")
+                    self.on_unscored(record.extra, f"id {record.id!r}")
             self.scored += len(scored)
             yield scored
 
@@ -84,6 +87,7 @@ class FileJob:
                 record = row.read(self.shape, self.kind)
             except RecordError as error:
                 self._note(row.describe(error))
+                self.on_unscored(row.fields, row.place)
                 continue
             if isinstance(record, Record):
                 yield record

@@ -1,179 +1,84 @@
-"use strict";
+// Reads the page's data, and draws the view whenever it changes.
 
-// Only a page of rows is ever in the document, which keeps a large catalogue quick.
-const PAGE = 50;
-const EXCERPT_LINES = 4;
-const LABELS = ["explicit", "offensive", "not_explicit", "not_offensive", "unknown"];
-const REASONS = { empty: "no text", unsupported_language: "not in English" };
+// Someone in crisis scores as harmless, so the action comes before the score.
+function urgency({ result }) {
+  const toActOn = Boolean(result.action) && !LAST_ACTIONS.includes(result.action);
+  return 16 * (result.action === "support") + 8 * Boolean(result.disagrees) + 4 * result.review + 2 * toActOn
+    + (result.score ?? 0);
+}
 
-const urgency = ({ result }) => 4 * Boolean(result.disagrees) + 2 * result.review + (result.score ?? 0);
-const entries = [...document.querySelectorAll('script[type="application/json"]')]
+// Gives each entry its album. Returns the albums by label, and within a label in the entries' order.
+function rollUp(entries, { albums, albumOfRelease }) {
+  const all = albums.map((album, index) => (
+    { ...album, key: String(index + 1), tracks: album.unscored.length, explicit: 0, unknown: album.unscored.length }
+  ));
+  const tracks = entries.filter((entry) => entry.release !== null);
+  for (const entry of tracks) {
+    const album = (entry.album = all[albumOfRelease[entry.release]]);
+    album.tracks += 1;
+    album.explicit += entry.result.label === "explicit";
+    album.unknown += entry.result.label === "unknown";
+  }
+  for (const album of all) album.label = ALBUM_LABELS.find((label) => album[label]) ?? "not_explicit";
+  const byUrgency = [...new Set([...tracks.map((entry) => entry.album), ...all])];
+  return byUrgency.sort((a, b) => ALBUM_LABELS.indexOf(a.label) - ALBUM_LABELS.indexOf(b.label));
+}
+
+const entries = [...document.querySelectorAll("script.entries")]
   .flatMap((block) => JSON.parse(block.textContent))
   .sort((a, b) => urgency(b) - urgency(a));
-const filters = { view: null, category: null, album: null };
+const albumData = JSON.parse(byId("album-data").textContent);
+const albums = rollUp(entries, albumData);
+let albumsListed = null;
 
-const byId = (id) => document.getElementById(id);
-const number = (count) => count.toLocaleString("en");
-const spaced = (name) => name.replaceAll("_", " ");
-const inView = ({ result }, view) => result.label === view || result[view] === true;
-
-// Strings become text nodes here, and nothing else builds the document: users' text is never markup.
-function element(tag, className, ...children) {
-  const node = Object.assign(document.createElement(tag), { className });
-  node.append(...children.filter(Boolean));
-  return node;
-}
-
-const badge = (tone, text = spaced(tone)) => element("span", `badge ${tone}`, text);
-
-function filterButton(filter, value, className, ...children) {
-  const button = element("button", className, ...children);
-  button.isChosen = () => filters[filter] === value;
-  button.onclick = () => {
-    filters[filter] = button.isChosen() ? null : value;
-    showRecords();
-  };
-  return button;
-}
-
-function showPaged(container, items, render, start = 0) {
-  container.append(...items.slice(start, start + PAGE).map(render));
-  const left = items.length - start - PAGE;
-  if (left <= 0) return;
-  const more = element("button", "more", `Show more (${number(left)} left)`);
-  more.onclick = () => {
-    more.remove();
-    showPaged(container, items, render, start + PAGE);
-  };
-  container.append(more);
-}
-
-// Offsets count code points, so `characters` is an array of those and not a string.
-function highlighted(characters, triggers, start = 0, end = characters.length) {
-  const nodes = document.createDocumentFragment();
-  let done = start;
-  for (const trigger of triggers.toSorted((a, b) => a.start - b.start || b.weight - a.weight)) {
-    const from = Math.max(trigger.start, done);
-    const to = Math.min(trigger.end, end);
-    if (to <= from) continue;
-    const mark = element("mark", "", characters.slice(from, to).join(""));
-    mark.style.setProperty("--weight", trigger.weight);
-    mark.title = `${trigger.category ?? "phrase"}: weight ${trigger.weight.toFixed(2)}, from ${trigger.source}`;
-    nodes.append(characters.slice(done, from).join(""), mark);
-    done = to;
-  }
-  nodes.append(characters.slice(done, end).join(""));
-  return nodes;
-}
-
-function place({ line, time }) {
-  if (time === undefined) return `line ${line}`;
-  return `line ${line}, ${Math.floor(time / 60)}:${String(Math.floor(time % 60)).padStart(2, "0")}`;
-}
-
-function excerpt(characters, triggers) {
-  const heaviestByLine = new Map();
-  for (const trigger of triggers.toSorted((a, b) => b.weight - a.weight)) {
-    if (!heaviestByLine.has(trigger.line)) heaviestByLine.set(trigger.line, trigger);
-  }
-  const shown = [...heaviestByLine.values()].slice(0, EXCERPT_LINES).sort((a, b) => a.line - b.line);
-  return element("div", "lines", ...shown.flatMap((trigger) => {
-    const start = characters.lastIndexOf("\n", trigger.start) + 1;
-    const end = characters.indexOf("\n", trigger.end);
-    const line = characters.length
-      ? highlighted(characters, triggers, start, end < 0 ? characters.length : end)
-      : trigger.category ?? "phrase";
-    return [element("span", "place", place(trigger)), element("p", "text", line)];
-  }));
-}
-
-function card({ result, title, text, textField, declared, details }) {
-  const characters = Array.from(text);
-  const inText = result.triggers.filter((trigger) => trigger.field === textField);
-  const inTitle = result.triggers.filter((trigger) => trigger.field !== textField);
-  const heading = element(
-    "div", "heading",
-    element("h3", "", title ? highlighted(Array.from(title), inTitle) : result.id),
-    element("small", "", [title && result.id, ...details].filter(Boolean).join(" · ")),
-    result.disagrees && badge("disagrees", declared ? "declared explicit" : "declared not explicit"),
-    result.review && badge("review"),
-    badge(result.label, `${spaced(result.label)} · ${result.score?.toFixed(2) ?? REASONS[result.reason] ?? result.reason}`),
-  );
-  const whole = element("p", "text", highlighted(characters, inText));
-  if (result.kind === "tweet" && text) return element("article", "", heading, whole);
-  const summary = result.triggers_truncated ? "Whole text (only the heaviest triggers are marked)" : "Whole text";
-  const folded = text && element("details", "", element("summary", "", summary), whole);
-  return element("article", "", heading, inText.length && excerpt(characters, inText), folded);
-}
-
-function matches(entry, query) {
-  if (filters.view && !inView(entry, filters.view)) return false;
-  if (filters.category && !entry.result.categories.includes(filters.category)) return false;
-  if (filters.album && entry.album?.key !== filters.album) return false;
-  if (!query) return true;
-  const terms = entry.result.triggers.map((trigger) => trigger.term);
-  entry.searchable ??= [entry.result.id, entry.title, ...entry.details, ...terms, entry.text].join("\n").toLowerCase();
-  return entry.searchable.includes(query);
-}
-
-function showRecords() {
-  const query = byId("search").value.trim().toLowerCase();
-  const found = entries.filter((entry) => matches(entry, query));
+function showView() {
+  const view = currentView();
+  const pattern = patternOf(view.search);
+  const found = searched(entries.filter((entry) => inView(entry, view)), pattern);
+  if (byId("search").value !== view.search) byId("search").value = view.search;
   byId("count").textContent = `${number(found.length)} of ${number(entries.length)}`;
-  byId("clear").hidden = !query && !Object.values(filters).some(Boolean);
-  for (const button of document.querySelectorAll("button")) {
-    if (button.isChosen) button.setAttribute("aria-pressed", button.isChosen());
+  byId("clear").hidden = !FILTERS.some((name) => view[name]);
+  // Drawing the list again would drop the focus from the album just chosen.
+  if (albumsListed !== view.albums) showAlbums(albums, view);
+  albumsListed = view.albums;
+  for (const button of document.querySelectorAll("[data-filter]")) {
+    button.setAttribute("aria-pressed", view[button.dataset.filter] === button.dataset.value);
   }
-  byId("records").replaceChildren();
-  showPaged(byId("records"), found, card);
+  const keepShown = (shown) => keepView({ ...view, shown }, { step: false });
+  showPaged(byId("records"), found, (entry) => card(entry, pattern), view.shown, keepShown);
 }
 
-function showTotals() {
-  const names = { disagrees: "flags in doubt", review: "to review" };
-  for (const view of ["disagrees", "review", ...LABELS]) {
-    const count = entries.filter((entry) => inView(entry, view)).length;
-    if (!count && view !== "review") continue;
-    byId("totals").append(filterButton("view", view, view, element("b", "", number(count)), names[view] ?? spaced(view)));
-  }
+function changeView(changes, options) {
+  keepView({ ...currentView(), ...changes, shown: PAGE }, options);
+  showView();
 }
 
-function showCategories() {
-  const groups = Map.groupBy(entries.flatMap((entry) => entry.result.categories), (category) => category);
-  const counts = [...groups].map(([category, all]) => [category, all.length]).sort((a, b) => b[1] - a[1]);
-  byId("category-section").hidden = !counts.length;
-  for (const [category, count] of counts) {
-    const bar = element("span", "bar");
-    bar.style.width = `${(35 * count) / counts[0][1]}%`;
-    const parts = [element("span", "", category), bar, element("b", "", number(count))];
-    byId("categories").append(filterButton("category", category, "choice", ...parts));
-  }
+function bringRecordsIntoView() {
+  const { top } = byId("results").getBoundingClientRect();
+  if (top < 0 || top > innerHeight * 0.6) byId("results").scrollIntoView();
 }
 
-function showAlbums() {
-  // The entries are in order of urgency, so the albums are too.
-  const groups = Map.groupBy(entries.filter((entry) => entry.album), (entry) => entry.album.key);
-  const albums = [...groups.values()].map((tracks) => {
-    const count = (label) => tracks.filter((track) => track.result.label === label).length;
-    const label = ["explicit", "unknown"].find(count) ?? "not_explicit";
-    return { ...tracks[0].album, label, tally: `${count("explicit")} of ${tracks.length} explicit` };
-  });
-  const explicit = albums.filter((album) => album.label === "explicit").length;
-  byId("album-section").hidden = !albums.length;
-  byId("album-heading").textContent = `Albums: ${number(explicit)} of ${number(albums.length)} explicit`;
-  showPaged(byId("albums"), albums, ({ key, name, artist, label, tally }) => {
-    const caption = element("small", "", [artist, tally].filter(Boolean).join(" · "));
-    return filterButton("album", key, "choice", element("span", "", name, caption), badge(label));
-  });
-}
+document.addEventListener("click", ({ target }) => {
+  const { filter, value } = target.closest("[data-filter]")?.dataset ?? {};
+  if (!filter) return;
+  const otherAlbums = filter === "albums" && { album: "" };
+  changeView({ [filter]: currentView()[filter] === value ? "" : value, ...otherAlbums }, { step: true });
+  bringRecordsIntoView();
+});
+// Back undoes a whole search, not one letter of it.
+byId("search").oninput = ({ target }) => changeView({ search: target.value }, { step: !currentView().search });
+byId("clear").onclick = () => {
+  changeView(Object.fromEntries(FILTERS.map((name) => [name, ""])), { step: true });
+  byId("search").focus();
+};
+byId("skip").onclick = () => byId("search").focus();
+addEventListener("popstate", showView);
 
 byId("model").textContent = entries.length ? `· model ${entries[0].result.model}` : "";
-byId("search").oninput = showRecords;
-byId("clear").onclick = () => {
-  for (const filter in filters) filters[filter] = null;
-  byId("search").value = "";
-  showRecords();
-};
-showTotals();
-showCategories();
-showAlbums();
-showRecords();
+showActions(entries);
+showLabels(entries);
+showHarms(entries);
+showAlbumTotals(albums, albumData.unplaced);
+byId("lists").hidden = byId("harm-section").hidden && byId("album-section").hidden;
+showView();
+prepareSearch(entries);

@@ -2,7 +2,6 @@
 
 import base64
 import hashlib
-from collections.abc import Iterable
 from importlib.resources import files
 from pathlib import Path
 from typing import Any, Final
@@ -10,56 +9,43 @@ from typing import Any, Final
 import jinja2
 import msgspec
 
-from earmuff.records.record import Record
-from earmuff.result import Result
+from earmuff import Scorer
 from earmuff_worker.files.destination import written_aside
-from earmuff_worker.files.job import FileJob, Scored
+from earmuff_worker.files.job import FileJob
+from earmuff_worker.report.contents import Contents
 
-ALBUM_IDS: Final = ("album_id", "upc")
-ALBUM_NAMES: Final = ("album", "album_title", "album_name", "release_title")
-ARTISTS: Final = ("album_artist", "artist", "artist_name")
-
-
-def album_paths(album_field: str | None) -> tuple[str, ...]:
-    """The fields that have to be copied into the results for albums to be rolled up."""
-    return (album_field,) if album_field else (*ALBUM_IDS, *ALBUM_NAMES, *ARTISTS)
+# Joined into one script, in this order.
+SCRIPTS: Final = ("elements.js", "search.js", "cards.js", "view.js", "filters.js", "page.js")
 
 
 def write_report(
-    job: FileJob, batches: Iterable[Scored], path: Path, *, album_field: str | None, include_text: bool
+    job: FileJob, scorer: Scorer, path: Path, *, album_field: str | None, include_text: bool
 ) -> None:
-    assets = files(__package__)
-    style, script = (assets.joinpath(name).read_text("utf-8") for name in ("page.css", "page.js"))
-    entries = ([_entry(*pair, album_field, include_text) for pair in batch] for batch in batches)
-    page = jinja2.Template(assets.joinpath("page.html").read_text("utf-8"), autoescape=True).stream(
+    contents = Contents(job.shape, album_field, include_text)
+    job.on_unscored = contents.note_unscored
+    entries = ([contents.entry(*pair) for pair in batch] for batch in job.run(scorer))
+    page = jinja2.Template(_asset("page.html"), autoescape=True).stream(
         job=job,
         name=job.path.resolve().name if job.path.exists() else "standard input",
-        batches=(msgspec.json.encode(batch).replace(b"<", rb"\u003c").decode() for batch in entries),
-        style=style,
-        script=script,
-        digest=lambda source: base64.b64encode(hashlib.sha256(source.encode()).digest()).decode(),
+        batches=entries,
+        albums=contents.albums,
+        style=_asset("page.css"),
+        script="\n".join(['"use strict";', *map(_asset, SCRIPTS)]),
+        script_json=_script_json,
+        digest=_digest,
     )
     with written_aside(path) as stream:
         page.dump(stream, encoding="utf-8", errors="replace")
 
 
-def _entry(record: Record, result: Result, album_field: str | None, include_text: bool) -> dict[str, Any]:
-    copied = {path: str(value) for path, value in (result.extra or {}).items() if value not in (None, "")}
+def _asset(name: str) -> str:
+    return files(__package__).joinpath(name).read_text("utf-8")
 
-    def first(paths: tuple[str, ...]) -> str:
-        return next((copied[path].strip() for path in paths if path in copied), "")
 
-    album_id = first((album_field,) if album_field else ALBUM_IDS)
-    album, artist = first(ALBUM_NAMES) or album_id, first(ARTISTS)
-    return {
-        "result": msgspec.structs.replace(result, extra=None, masked=None),
-        "title": record.title if include_text else "",
-        "text": record.text if include_text else "",
-        "textField": record.text_field,
-        "declared": record.declared_explicit,
-        # Many artists have an album of the same name.
-        "album": {"key": album_id or f"{album}\n{artist}".casefold(), "name": album, "artist": artist}
-        if album and record.kind == "song"
-        else None,
-        "details": list(copied.values()),
-    }
+def _script_json(value: Any) -> str:
+    """Without `<`, nothing in it can end the script element that holds it."""
+    return msgspec.json.encode(value).replace(b"<", rb"\u003c").decode()
+
+
+def _digest(source: str) -> str:
+    return base64.b64encode(hashlib.sha256(source.encode()).digest()).decode()

@@ -31,7 +31,7 @@ function showActions(entries) {
 }
 
 function showLabels(entries) {
-  const captions = { disagrees: "flags disputed", review: "in doubt" };
+  const captions = { disagrees: "with a disputed flag", review: "in doubt" };
   for (const label of ["disagrees", "review", ...LABELS]) {
     const count = entries.filter((entry) => hasLabel(entry, label)).length;
     if (count) byId("totals").append(total("label", label, label, count, captions[label]));

@@ -1,6 +1,7 @@
 import pytest
 
 from earmuff.bundle.bundle import SHIPPED
+from earmuff.reading.passages import Passages
 from earmuff.text.words import JOINER
 from earmuff_training.recipe import RECIPES
 
@@ -60,6 +61,12 @@ def test_sees_through_a_disguise(tokeniser, term, word):
         ("*fuck* 'shit' (cunt)!!!!!", ["fuck", "shit", "cunt"]),
         ("这是shit吗", ["shit"]),
         ("fuck😂shit", ["fuck", "shit"]),
+        ("a load of s~~h~~it, b||it||ch, c`un`t", ["s~~h~~it", "b||it||ch", "c`un`t"]),
+        ("qshit bitchq shxit fuxck", ["shit", "bitch", "shxit", "fuxck"]),
+        ("shitbiscuit cuntwaffle shitEmbed", ["shit", "cunt", "shit"]),
+        ("#killyourself #YouStupidMoron #PissOff", ["killyourself", "Stupid", "Moron", "PissOff"]),
+        ("<p>oh</p><p>sh<b>i</b>t</p> <fuck you> <a title='cunt'>", ["sh<b>i</b>t", "fuck", "cunt"]),
+        ("fuckyou.com and you.re/a-bitch", ["fuck", "bitch"]),
     ],
 )
 def test_finds_words_among_others(tokeniser, text, found):
@@ -84,11 +91,40 @@ def test_finds_words_among_others(tokeniser, text, found):
         "Moby Dick, summa cum laude, a chink in the armour",
         "@fuckyeah_cats https://example.org/shit",
         "니가 是特 した соски",
+        "map at example.org/walks/bitch-creek-loop, or ask dick@example.org",
+        "#Scunthorpe #Penistone #Dickinson #therapist #classact #GrapeJuice #skills #MobyDick #Matsushita",
+        "shift shirt Ashit Harshit Akshita Kshitij snigger",
         "glock racks homie gay muslim",
     ],
 )
 def test_invents_no_word(tokeniser, text):
     assert hits(tokeniser, text) == []
+
+
+@pytest.mark.parametrize(
+    ("written", "plain"),
+    [
+        ("#KillAllMuslims", "kill all muslims"),
+        ("#killyourself", "kill yourself"),
+        ("#GoBackToYourCountry now", "go back to your country now"),
+        (
+            "iknowwhereyouliveandiamcomingforyoutonightpal",
+            "i know where you live and i am coming for you tonight pal",
+        ),
+        (
+            '<p><span class="h-card"><a href="https://example.org/@ann" class="u-url mention">'
+            '@<span>ann</span></a></span> see<br />this <a href="https://example.org/a" rel="nofollow">'
+            '<span class="invisible">https://</span><span class="">example.org/a</span></a> <a '
+            'href="https://example.org/tags/x" class="mention hashtag" rel="tag">#<span>BlueSky</span></a></p>',
+            "@ann see this blue sky",
+        ),
+    ],
+)
+def test_the_models_are_given_the_plain_words(tokeniser, written, plain):
+    ours, theirs = (
+        Passages.whole(tokeniser.tokenise([text], "tweet")).ids.tolist() for text in (written, plain)
+    )
+    assert ours == theirs
 
 
 def test_every_form_matches_its_own_entry(tokeniser):

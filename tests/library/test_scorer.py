@@ -128,6 +128,7 @@ def test_the_title_is_checked_and_a_wrong_flag_is_reported(scorer):
         ({"lyrics": "[Verse 1]\n\n[Chorus]"}, "unknown", "empty"),
         ({"lyrics": "", "title": "Fuck It"}, "explicit", None),
         ({"text": "\u200b \u200b"}, "unknown", "empty"),
+        ({"text": "@ann @bob https://example.org/a"}, "unknown", "empty"),
         ({"text": "?!"}, "not_offensive", None),
         ({"text": "No sé qué voy a hacer mañana con mis amigos"}, "unknown", "unsupported_language"),
         ({"text": "Das ist doch nicht dein Ernst, oder?"}, "unknown", "unsupported_language"),

@@ -2,13 +2,15 @@
 
 import re
 from collections.abc import Iterator
+from functools import cached_property
 from typing import NamedTuple
 
 from ahocorasick_rs import AhoCorasick, MatchKind
 
 from earmuff.lexicon.entries import Lexicon
 from earmuff.lexicon.spellings import FILLER, LEET, Spellings
-from earmuff.text.vocabulary import Vocabulary
+from earmuff.text.run_together import Part, RunSplitter
+from earmuff.text.vocabulary import SHORT_WORDS, Vocabulary
 from earmuff.text.words import JOINER
 
 # A word that is no form as a whole is cut ever finer: at punctuation, then at what might have been a mask.
@@ -16,6 +18,12 @@ _CUTS = tuple(map(re.compile, (r"(?:[^-.~&']|(?<!-)-(?=-)|(?<=-)-)+", r"[^-_+|]+
 _SPELLED_OUT = re.compile(r"[^-._*+~](?:[-._*+~]+[^-._*+~]){2,}")
 _EDGE_MARKS = "'.!-_+|&#%*~"
 _LONGEST_GLUED_WORD = 80
+_MOST_WORDS_IN_A_PHRASE = 3
+# Where the lexicon's own words stand among the vocabulary's, by frequency.
+_RANK_OF_FORMS = 3000
+# No word has one of these by accident inside a swear word, and few have a consonant stuck to one.
+_STRAY_INSIDE = re.compile(r"(?<=.)[qxzj](?=.)")
+_STRAY_AT_EDGE = frozenset("bcdfghjklmnpqrstvwxz")
 
 
 class Hit(NamedTuple):
@@ -45,7 +53,57 @@ class Matcher:
         if word in self._lexicon.innocent:
             return []
         form = self._spellings.form_of(word)
-        return [Hit(0, len(word), self.forms[form], form)] if form else self._glued(word, spelled_out=False)
+        if form:
+            return [Hit(0, len(word), self.forms[form], form)]
+        return self._glued(word, spelled_out=False) or self._with_stray_letter(word)
+
+    def split_run(self, run: str) -> tuple[list[Part], list[Hit]]:
+        """The words that were run together, and the entries among them. A word or a name has no parts."""
+        if run in self._vocabulary.ids or run in self._lexicon.innocent:
+            return [], []
+        parts = self._run_splitter.split(run)
+        words, hits, number = [run[start:end] for start, end, _ in parts], [], 0
+        while number < len(parts):
+            phrases = (JOINER.join(words[number : number + n]) for n in range(_MOST_WORDS_IN_A_PHRASE, 0, -1))
+            found = next(
+                (each for each in phrases if each in self.forms or each in self._lexicon.innocent), ""
+            )
+            last = number + found.count(JOINER)
+            if found in self.forms:
+                if not all(part.known for part in parts[max(0, number - 1) : last + 2]):
+                    return [], []
+                hits.append(Hit(parts[number].start, parts[last].end, self.forms[found], found))
+            number = last + 1
+        # A slower and larger dictionary must agree, before a word is held against anyone.
+        if hits and len(run) <= _LONGEST_GLUED_WORD:
+            cut = set(_cut(run))
+            if not all(
+                cut.issuperset(hit.form.split(JOINER)) or hit.form in self._lexicon.anywhere for hit in hits
+            ):
+                return [], []
+        return parts, hits
+
+    @cached_property
+    def _run_splitter(self) -> RunSplitter:
+        words = [word for word in self._vocabulary.ids if word.isalpha() and word.isascii()]
+        words = [word for word in words if len(word) > 2 or word in SHORT_WORDS]
+        return RunSplitter(
+            list(dict.fromkeys([*words[:_RANK_OF_FORMS], *self._inner_forms, *words[_RANK_OF_FORMS:]]))
+        )
+
+    def _with_stray_letter(self, word: str) -> list[Hit]:
+        candidates = []
+        if word[0] in _STRAY_AT_EDGE:
+            candidates.append((1, len(word), word[1:]))
+        if word[-1] in _STRAY_AT_EDGE:
+            candidates.append((0, len(word) - 1, word[:-1]))
+        if _STRAY_INSIDE.search(word):
+            candidates.append((0, len(word), _STRAY_INSIDE.sub("", word, count=1)))
+        for start, end, form in candidates:
+            is_strong = len(form) > 3 and form in self.forms and form not in self._spellings.weak
+            if is_strong and word not in self._vocabulary.ids and not self.is_bystander(word):
+                return [Hit(start, end, self.forms[form], form)]
+        return []
 
     def is_bystander(self, word: str) -> bool:
         """A word or name in its own right, whatever it holds: Penistone, Dickinson."""
@@ -118,7 +176,7 @@ class Matcher:
         # Spaced letters take in the one-letter words beside them: "u r a b i t c h".
         if spelled_out and not part.strip("aiury"):
             return False
-        return len(part) < 5 or part not in self._vocabulary.ids
+        return len(part) < 5
 
 
 def _cut(word: str) -> list[str]:

@@ -1,5 +1,6 @@
 """Step 1, read: each record's words, their offsets, the lexicon's hits, and whether models can judge it."""
 
+import re
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -19,6 +20,8 @@ from earmuff.text.lyrics import is_instrumental
 # With this share of everyday English words a text is English, and the detector need not be asked.
 _SURELY_ENGLISH = 0.35
 _MOST_WORDS_IN_A_NOTE = 5
+# Neither is read, and either may be abuse.
+_ONLY_MENTIONS_AND_LINKS = re.compile(r"(?:\s*+(?:@\w++|https?://\S++))++\s*+")
 
 
 @dataclass(frozen=True, slots=True)
@@ -83,7 +86,9 @@ def read(records: Sequence[Record], kind: Kind, tokeniser: Tokeniser, with_hidde
         ):
             readable[number] = False
             reasons.pop(number, None)
-        elif not words[number] and (kind == "song" or not "".join(map(fold, record.text)).strip()):
+        elif (not words[number] and (kind == "song" or not "".join(map(fold, record.text)).strip())) or (
+            not readable[number] and _ONLY_MENTIONS_AND_LINKS.fullmatch(record.text)
+        ):
             reasons[number] = "empty"
     # A post with no text of its own is judged by what it shows.
     for number in record_of_text[len(records) :][readable[len(records) :]].tolist():

@@ -4,6 +4,8 @@ import re
 import struct
 import zlib
 from collections.abc import Iterator, Sequence
+from operator import attrgetter
+from typing import NamedTuple
 
 from earmuff.languages.detection import is_plainly_english
 from earmuff.lexicon.entries import Lexicon
@@ -31,9 +33,21 @@ _pack_row = struct.Struct(f"={len(Column)}i").pack
 _WORDLESS = _pack_row(NO_PIECE, OPENS_TOKEN, NO_ENTRY, 0, 1, 0)
 _WORD = re.compile(r"[a-z0-9\x80-\xff]+(?:'[a-z]{1,2}\b)?")
 _PARTS = re.compile(rf"'|[^'{JOINER}]+")
+_EMAIL_ADDRESS = re.compile(r"[\w.+-]{1,64}@[a-z0-9-]{2,63}(?:\.[a-z0-9-]{1,63}){0,3}\.[a-z]{2,6}")
+# An unknown word this long may be several run together. Past the second length it surely is.
+_LONG_WORD, _TOO_LONG_FOR_A_WORD = 14, 30
 _STRETCH = re.compile(r"([a-z])\1\1+")
 # OLID writes URL where other tweets have the address itself.
 _SAME_WORD = {"https": "url", "http": "url"}
+
+
+class _Word(NamedTuple):
+    """`text` is a hit's plain form. `start` and `end` are in the token."""
+
+    text: str
+    start: int
+    end: int
+    entry: int
 
 
 def word_hash(word: str) -> int:
@@ -59,13 +73,43 @@ class Tokeniser:
         return Pieces.of(texts, normalised, starts, self._table.look_up(normalised.data, starts, ends))
 
     def _rows_of(self, token: str) -> bytes:
-        hits = self._matcher.find(token)
-        if not hits and token.isalpha() and token.isascii():
+        if "@" in token and _EMAIL_ADDRESS.fullmatch(token):
+            return self._word_rows("url", 0, len(token), NO_ENTRY, OPENS_TOKEN)
+        lead = int(token[0] == "#")
+        core = token[lead:]
+        hits = self._matcher.find(core) if core else []
+        if not (hits or lead) and len(token) < _LONG_WORD and token.isalpha() and token.isascii():
             return self._word_rows(token, 0, len(token), NO_ENTRY, OPENS_TOKEN)
         rows: list[bytes] = []
-        for word, start, end, entry in _words_of(token, hits):
-            rows.append(self._word_rows(word, start, end, entry, 0 if rows else OPENS_TOKEN))
+        for word, start, end, entry in self._words_of(core, hits, is_hashtag=bool(lead)):
+            rows.append(self._word_rows(word, lead + start, lead + end, entry, 0 if rows else OPENS_TOKEN))
         return b"".join(rows) or _WORDLESS
+
+    def _words_of(self, token: str, hits: list[Hit], is_hashtag: bool) -> Iterator[_Word]:
+        """The hits, and the words between them."""
+        done = 0
+        for hit in (*hits, None):
+            for found in _WORD.finditer(token, done, hit.start if hit else len(token)):
+                yield from self._run_together(found[0], found.start(), is_hashtag)
+            if hit:
+                yield _Word(hit.form, hit.start, hit.end, hit.entry)
+                done = hit.end
+
+    def _run_together(self, word: str, offset: int, is_hashtag: bool) -> list[_Word]:
+        whole, length = [_Word(word, offset, offset + len(word), NO_ENTRY)], len(_STRETCH.sub(_twice, word))
+        if not (is_hashtag or length >= _LONG_WORD) or not word.isascii() or "'" in word:
+            return whole
+        parts, hits = self._matcher.split_run(word)
+        is_clean_cut = len(parts) > 2 and all(part.known for part in parts)
+        if not parts or not (is_hashtag or is_clean_cut or length >= _TOO_LONG_FOR_A_WORD):
+            return whole
+        in_hits = {place for hit in hits for place in range(hit.start, hit.end)}
+        words = [
+            _Word(word[start:end], start, end, NO_ENTRY) for start, end, _ in parts if start not in in_hits
+        ]
+        words += [_Word(hit.form, hit.start, hit.end, hit.entry) for hit in hits]
+        words.sort(key=attrgetter("start"))
+        return [each._replace(start=offset + each.start, end=offset + each.end) for each in words]
 
     def _word_rows(self, word: str, start: int, end: int, entry: int, opens: int) -> bytes:
         word = _SAME_WORD.get(word, word)
@@ -97,16 +141,6 @@ class Tokeniser:
         ):
             return [NO_PIECE]
         return [piece for piece in pieces if piece != self.vocabulary.unknown] or [NO_PIECE]
-
-
-def _words_of(token: str, hits: list[Hit]) -> Iterator[tuple[str, int, int, int]]:
-    done = 0
-    for hit in (*hits, None):
-        for word in _WORD.finditer(token, done, hit.start if hit else len(token)):
-            yield word[0], word.start(), word.end(), NO_ENTRY
-        if hit:
-            yield hit.form, hit.start, hit.end, hit.entry
-            done = hit.end
 
 
 def _twice(run: re.Match[str]) -> str:

@@ -10,18 +10,30 @@ import numpy as np
 from earmuff.arrays import Ints, bounds_of
 from earmuff.result import Kind
 from earmuff.text.characters import fold
+from earmuff.text.html_tags import MARKUP_OF_A_POST, reading_of_tag
 from earmuff.text.lyrics import MARKUP_AFTER_BRACKET
 
 # Wider than any gap that spaced-out letters may have, so that no word spans two texts.
 SEPARATOR = "\n" * 4
 
 _ENTITY = r"(?<=&)(?:amp;){0,3}#?[a-zA-Z0-9]{1,10};"
-_ADDRESS = r"(?:(?<=https:)|(?<=http:))//[!-~]*"
+_ADDRESS = r"(?:(?<=https:)|(?<=http:))//[!-;=-~]*"
+# The path of an address that has no scheme. Its host is still read.
+_PATH = (
+    "(?:"
+    + "|".join(rf"(?<=\w\.{end}/)" for end in "com org net edu gov io co ly uk tv".split())
+    + ")[!-;=-~]+"
+)
+# Strike-through, spoiler and code marks inside a word.
+_MARKDOWN = r"(?<=[a-zA-Z][~|])[~|][a-zA-Z]|(?<=[a-zA-Z]`)[a-zA-Z]"
 _MENTIONS = r"(?<=(?<![\w*$@#%])@)(?!(?i:ss(?:es|hole|holes|hat)?)\b)\w{1,30}(?: {1,4}@\w{1,30})*"
 _BEYOND_ASCII = r"(?<=[^\x00-\x7f])"
 # Each pattern opens with one character class, which lets `re` skip ordinary text at speed.
 _REWRITTEN: dict[Kind, re.Pattern[str]] = {
-    "tweet": re.compile(rf"([&:@\x80-\U0010ffff](?:{_BEYOND_ASCII}|{_ENTITY}|{_ADDRESS}|{_MENTIONS}))"),
+    "tweet": re.compile(
+        rf"([&:@/~|`<\x80-\U0010ffff]"
+        rf"(?:{_BEYOND_ASCII}|{_ENTITY}|{_ADDRESS}|{_MENTIONS}|{_PATH}|{_MARKDOWN}|{MARKUP_OF_A_POST}))"
+    ),
     "song": re.compile(
         rf"([&:\[<\x80-\U0010ffff](?:{_BEYOND_ASCII}|{_ENTITY}|{_ADDRESS}|{MARKUP_AFTER_BRACKET}))"
     ),
@@ -79,4 +91,8 @@ def _edges(strings: Sequence[str]) -> Ints:
 def _rewrite(markup: str) -> str:
     if markup[0] == "&":
         return "".join(map(fold, html.unescape("&" + markup[1:-1].rpartition(";")[2] + ";")))
+    if markup[0] in "~|`":
+        return markup[-1]
+    if markup[0] == "<":
+        return reading_of_tag(markup)
     return " user " if markup[0] == "@" else " "

@@ -5,6 +5,10 @@ from pathlib import Path
 
 # BERT lists its words by frequency; the ones before this row are everyday English.
 _COMMON_ROWS = 9000
+# It has nearly every pair of letters as a word too. These are the real ones.
+SHORT_WORDS = frozenset(
+    "a i u am an as at be by do go he if im in is it me my no of oh ok on or so to up ur us we".split()
+)
 _LONGEST_WORD = 40
 _CONTINUES = "##"
 

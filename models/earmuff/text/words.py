@@ -44,8 +44,6 @@ def _blank_outer_punctuation(codes: NDArray[np.uint8]) -> None:
     # Three rounds clear an ellipsis. Longer runs stay on the word and are dropped when it is read.
     for _ in range(3):
         codes[marks[codes[marks + 1] <= _SPACE]] = _SPACE
-    hashes = np.flatnonzero(codes == ord("#"))
-    codes[hashes[codes[hashes - 1] <= _SPACE]] = _SPACE
 
 
 def _word_edges(codes: NDArray[np.uint8]) -> Ints:

@@ -115,7 +115,7 @@ def test_invents_no_word(tokeniser, text):
             '<p><span class="h-card"><a href="https://example.org/@ann" class="u-url mention">'
             '@<span>ann</span></a></span> see<br />this <a href="https://example.org/a" rel="nofollow">'
             '<span class="invisible">https://</span><span class="">example.org/a</span></a> <a '
-            'href="https://example.org/tags/x" class="mention hashtag" rel="tag">#<span>BlueSky</span></a></p>',
+            'href="https://example.org/x" class="mention hashtag" rel="tag">#<span>BlueSky</span></a></p>',
             "@ann see this blue sky",
         ),
     ],

@@ -7,11 +7,15 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from earmuff.arrays import Bools, Floats
+from earmuff.arrays import Bools
 from earmuff.result import Result
 from earmuff_training.data.example import Example
+from earmuff_training.evaluation.harms import HarmScores
 from earmuff_training.evaluation.metrics import (
+    Bin,
     Estimate,
+    calibration_bins,
+    calibration_error,
     confusion,
     f1_gain,
     macro_estimates,
@@ -23,7 +27,6 @@ from earmuff_training.evaluation.table import Table
 _HIP_HOP = re.compile(r"hip.?hop|\brap\b|\btrap\b|\bdrill\b", re.IGNORECASE)
 _LENGTH_EDGES = {"song": (150, 300, 600), "tweet": (10, 20, 40)}
 _GENRES_SHOWN = 8
-_BINS = 10
 
 
 @dataclass(frozen=True)
@@ -41,13 +44,6 @@ class StageShare:
     stage: str
     share: float
     f1_cost: float | None
-
-
-@dataclass(frozen=True)
-class Bin:
-    records: int
-    mean_score: float
-    share_flagged: float
 
 
 @dataclass(frozen=True)
@@ -75,6 +71,9 @@ class LabelScores:
     recall_without_strong_word: Estimate | None
     errors: list[Errors]
     against: Comparison | None
+    # For posts.
+    cleared_by_kind_sentence: Estimate | None = None
+    harms: HarmScores | None = None
 
     def tables(self) -> list[Table]:
         figures = {
@@ -86,6 +85,7 @@ class LabelScores:
             "macro-F1 with every stage on every record": self.f1_with_every_stage,
             "recall where no strong word settles it": self.recall_without_strong_word,
             "expected calibration error": self.calibration_error,
+            "flags cleared by an added kind sentence": self.cleared_by_kind_sentence,
         }
         if other := self.against:
             figures |= {
@@ -107,6 +107,7 @@ class LabelScores:
                 ("group", "records", "false positive rate", "false negative rate"),
                 [tuple(vars(group).values()) for group in self.errors],
             ),
+            *(self.harms.tables() if self.harms else ()),
         ]
 
 
@@ -128,7 +129,7 @@ def score_labels(
     thorough = flags_of(with_every_stage) if with_every_stage else None
     stages = np.array([result.decided_by or "unknown" for result in results])
     matrix = confusion(gold, flagged)
-    bins = _calibration(gold, np.array([result.score for result in results], float))
+    bins = calibration_bins(gold, np.array([result.score for result in results], float))
 
     def share(stage: str, count: int) -> StageShare:
         if thorough is None:
@@ -136,24 +137,27 @@ def score_labels(
         cost = macro_f1(gold, np.where(stages == stage, thorough, flagged)) - macro_f1(gold, flagged)
         return StageShare(stage, count / len(results), cost)
 
+    precision, recall, f1 = macro_estimates(matrix)
     return LabelScores(
-        len(results),
-        int((stages == "unknown").sum()),
-        *macro_estimates(matrix),
-        matrix.tolist(),
-        sum(b.records * abs(b.mean_score - b.share_flagged) for b in bins) / len(results),
-        bins,
-        [share(stage, count) for stage, count in Counter(stages.tolist()).most_common()],
-        None if thorough is None else macro_f1(gold, thorough),
-        mean_estimate(flagged[gold & ~(flagged & (stages == "lexicon"))]),
-        [
+        records=len(results),
+        unknown=int((stages == "unknown").sum()),
+        precision=precision,
+        recall=recall,
+        f1=f1,
+        confusion=matrix.tolist(),
+        calibration_error=calibration_error(bins),
+        calibration=bins,
+        stages=[share(stage, count) for stage, count in Counter(stages.tolist()).most_common()],
+        f1_with_every_stage=None if thorough is None else macro_f1(gold, thorough),
+        recall_without_strong_word=mean_estimate(flagged[gold & ~(flagged & (stages == "lexicon"))]),
+        errors=[
             Errors(
                 name, int(own.sum()), mean_estimate(flagged[own & ~gold]), mean_estimate(~flagged[own & gold])
             )
             for name, own in _groups(examples, _LENGTH_EDGES[results[0].kind]).items()
             if own.any()
         ],
-        _comparison(gold, flagged, against) if against else None,
+        against=_comparison(gold, flagged, against) if against else None,
     )
 
 
@@ -161,12 +165,6 @@ def _comparison(gold: Bools, flagged: Bools, against: list[Result]) -> Compariso
     theirs = flags_of(against)
     f1 = macro_estimates(confusion(gold, theirs))[2]
     return Comparison(against[0].model, f1, f1_gain(gold, theirs, flagged), int((theirs != flagged).sum()))
-
-
-def _calibration(gold: Bools, scores: Floats) -> list[Bin]:
-    places = np.minimum(scores * _BINS // 1, _BINS - 1)
-    filled = [own for place in range(_BINS) if (own := places == place).any()]
-    return [Bin(int(own.sum()), float(scores[own].mean()), float(gold[own].mean())) for own in filled]
 
 
 def _groups(examples: list[Example], length_edges: tuple[int, ...]) -> dict[str, Bools]:

@@ -7,9 +7,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from earmuff.arrays import Floats, Ints
+from earmuff.arrays import Bools, Floats, Ints
 
 _RESAMPLES = 2000
+_BINS = 10
 
 
 @dataclass(frozen=True, slots=True)
@@ -22,6 +23,25 @@ class Estimate:
 
     def __str__(self) -> str:
         return f"{self.value:.3f} ({self.low:.3f} to {self.high:.3f})"
+
+
+@dataclass(frozen=True)
+class Bin:
+    records: int
+    mean_score: float
+    share_flagged: float
+
+
+def calibration_bins(gold: Bools, scores: Floats) -> list[Bin]:
+    places = np.minimum(scores * _BINS // 1, _BINS - 1)
+    filled = [own for place in range(_BINS) if (own := places == place).any()]
+    return [Bin(int(own.sum()), float(scores[own].mean()), float(gold[own].mean())) for own in filled]
+
+
+def calibration_error(bins: list[Bin]) -> float:
+    """How far a score is, on average, from the share of such records that are truly flagged."""
+    total = sum(b.records * abs(b.mean_score - b.share_flagged) for b in bins)
+    return total / max(1, sum(b.records for b in bins))
 
 
 def confusion(gold: ArrayLike, predicted: ArrayLike, classes: int = 2) -> Ints:

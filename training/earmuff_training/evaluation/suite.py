@@ -1,5 +1,6 @@
 """Scores a labelled file or a named set, and measures whatever its labels allow."""
 
+import dataclasses
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -14,7 +15,9 @@ from earmuff.scorer import Scorer
 from earmuff_training.data import datasets
 from earmuff_training.data.example import Example
 from earmuff_training.data.labelled_file import read_labelled
+from earmuff_training.evaluation.harms import HarmScores, score_harms
 from earmuff_training.evaluation.labels import LabelScores, score_labels
+from earmuff_training.evaluation.removals import RemovalScores, cleared_by_a_kind_sentence, score_removals
 from earmuff_training.evaluation.spans import SpanScores, score_spans
 from earmuff_training.evaluation.targets import TargetScores, score_targets
 from earmuff_training.progress import tracked
@@ -27,7 +30,7 @@ class Evaluation:
     set: str
     kind: Kind
     model: str
-    scores: LabelScores | SpanScores | TargetScores
+    scores: LabelScores | HarmScores | RemovalScores | SpanScores | TargetScores
 
     @property
     def title(self) -> str:
@@ -59,26 +62,37 @@ class Evaluator:
             spans = score_spans(examples, score_examples(self._scorer, "tweet", examples), self._scorer)
             return Evaluation(name, "tweet", self._scorer.model, spans)
         if name.endswith(("-b", "-c")):
-            # These tweets are offensive by their gold label, so each is asked for its target.
-            results = score_examples(self._load(replace(self.policy, tweet=Thresholds(0))), "tweet", examples)
+            # At level C the gold label says that there is a target, so each tweet is asked only for which.
+            scorer = (
+                self._scorer if name.endswith("-b") else self._load(replace(self.policy, tweet=Thresholds(0)))
+            )
+            results = score_examples(scorer, "tweet", examples)
             targets = score_targets(name[-1].upper(), examples, results, datasets.load("olid/train", data))
             return Evaluation(name, "tweet", self._scorer.model, targets)
-        if examples[0].label is None:
-            raise InputError(f"{name} has no labels")
+        if name.startswith("probes"):
+            removals = score_removals(examples, score_examples(self._scorer, "tweet", examples))
+            return Evaluation(name, "tweet", self._scorer.model, removals)
         return self.of_labels(name, "song" if name.startswith("lyrics") else "tweet", examples)
 
     def of_labels(self, name: str, kind: Kind, examples: list[Example]) -> Evaluation:
-        with_every_stage = None
+        results, with_every_stage = score_examples(self._scorer, kind, examples), None
         if self.stage_costs:
             # When every score is up for review, no early stage may settle any.
-            unsure = Thresholds(self.policy.thresholds(kind).flag, (0, 1))
+            unsure = replace(self.policy.thresholds(kind), review=(0, 1))
             with_every_stage = score_examples(
                 self._load(replace(self.policy, **{kind: unsure})), kind, examples
             )
+        harms = score_harms(examples, results, with_every_stage)
+        # Some public sets give the label only for their hateful posts, or not at all.
+        if any(example.label is None for example in examples):
+            return Evaluation(name, kind, self._scorer.model, harms)
         against = score_examples(self.against, kind, examples) if self.against else None
-        scores = score_labels(
-            examples, score_examples(self._scorer, kind, examples), with_every_stage, against
-        )
+        scores = score_labels(examples, results, with_every_stage, against)
+        if kind == "tweet":
+            cleared = (
+                cleared_by_a_kind_sentence(examples, results, self._scorer) if self.stage_costs else None
+            )
+            scores = dataclasses.replace(scores, cleared_by_kind_sentence=cleared, harms=harms)
         return Evaluation(name, kind, self._scorer.model, scores)
 
     def _load(self, policy: Policy) -> Scorer:

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from typing import Any
 
+from earmuff.policy import Policy
 from earmuff.records.record import Record
 from earmuff.result import SCHEMA, Result
 from earmuff_worker.cli import main
@@ -11,6 +12,7 @@ from earmuff_worker.scoring.plan import ScoringPlan
 
 class NullScorer:
     model = "null"
+    policy = Policy()
 
     def score(self, records: Iterable[Record], **_: Any) -> list[Result]:
         return [
@@ -37,7 +39,7 @@ class NullScorer:
         return 0
 
 
-def load(_: ScoringPlan) -> NullScorer:
+def load(_: ScoringPlan, policy: Policy) -> NullScorer:
     return NullScorer()
 
 

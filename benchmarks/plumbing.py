@@ -10,6 +10,7 @@ from benchmarks.service import PARTITIONS, clock_backlog
 from tests.kafka.apache_kafka import ApacheKafka
 from tests.kafka.pipeline import Pipeline, tweets
 
+TEXTBOOK = "benchmarks.textbook_agent"
 TEXT = "about as long as the usual post, which comes to some twenty words and a hundred letters or so"
 
 
@@ -28,7 +29,7 @@ class Plumbing:
 def measure_plumbing(address: str, records: int = 600_000, textbook_records: int = 30_000) -> Plumbing:
     return Plumbing(
         rate_of(address, "benchmarks.null_worker", tweets(records, text=TEXT)),
-        rate_of(address, "benchmarks.textbook_agent", tweets(textbook_records, text=TEXT)),
+        rate_of(address, TEXTBOOK, tweets(textbook_records, text=TEXT)),
     )
 
 
@@ -37,7 +38,8 @@ def rate_of(
 ) -> float:
     with Pipeline(address, env).create(partitions=PARTITIONS) as pipeline:
         pipeline.send(pipeline.tweets, records)
-        done, seconds, _ = clock_backlog(pipeline, pipeline.worker(module=module), len(records))
+        worker = pipeline.worker(module=module)
+        done, seconds, _ = clock_backlog(pipeline, worker, len(records), by_commits=module != TEXTBOOK)
         assert len({message.key() for message in pipeline.messages(pipeline.labels)}) == len(records)
     return done / seconds
 

@@ -38,11 +38,20 @@ class Drain:
         return self.records / self.seconds
 
 
-def clock_backlog(pipeline: Pipeline, worker: ServiceProcess, count: int) -> tuple[int, float, int]:
-    """Records and seconds from the worker's first results to its last, and its processes' peak memory."""
+def clock_backlog(
+    pipeline: Pipeline, worker: ServiceProcess, count: int, *, by_commits: bool = True
+) -> tuple[int, float, int]:
+    """Records and seconds from the worker's first results to its last, and its processes' peak memory.
+
+    Transaction markers take up offsets among earmuff's results, so it is clocked by its commits.
+    """
 
     def published() -> int:
         assert worker.running, worker.log
+        if by_commits:
+            return int(
+                sum(sum(pipeline.committed(each).values()) for each in (pipeline.songs, pipeline.tweets))
+            )
         return int(sum(pipeline.ends(pipeline.labels).values()))
 
     while not (head_start := published()):
@@ -70,12 +79,15 @@ def drain(address: str, workload: Workload, count: int, *options: str, single_co
 
 
 def latencies(
-    address: str, tweets: Workload, backlog: list[dict[str, str]], seconds: int = 15
+    address: str,
+    tweets: Workload,
+    backlog: list[dict[str, str]],
+    seconds: int = 15,
+    delivery: str = "exactly-once",
 ) -> list[float]:
     """Milliseconds from producing a tweet to reading its result, at 200 a second, behind any songs."""
-    with Pipeline(address, {"EARMUFF_SONG_LABELS_TOPIC": "song-labels"}).create(
-        partitions=PARTITIONS
-    ) as pipeline:
+    settings = {"EARMUFF_SONG_LABELS_TOPIC": "song-labels", "EARMUFF_DELIVERY": delivery}
+    with Pipeline(address, settings).create(partitions=PARTITIONS) as pipeline:
         pipeline.send(pipeline.songs, backlog)
         pipeline.worker(module=REAL).wait_ready()
         quick = pipeline.client | {"socket.nagle.disable": True}

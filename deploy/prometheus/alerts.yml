@@ -34,6 +34,29 @@ groups:
           summary: "Some {{ $labels.kind }}s got no label: {{ $labels.cause }}."
           action: See them with `earmuff tail --dead-letters`, fix the cause, then run `earmuff replay`.
 
+      # Also a worker that has only just appeared: it finds the gap as it starts, before its first scrape.
+      - alert: EarmuffRecordsExpired
+        expr: |
+          earmuff_expired_offsets_total > (earmuff_expired_offsets_total offset 1h or earmuff_expired_offsets_total * 0)
+        labels: {severity: critical}
+        annotations:
+          summary: "Retention removed {{ $labels.kind }}s before they were labelled."
+          action: The log names the offsets. Send those records again from their source, and lengthen the retention.
+
+      - alert: EarmuffCommitsRefused
+        expr: sum by (instance) (increase(earmuff_refused_commits_total[15m])) > 10
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.instance }} keeps doing its work twice."
+          action: Its log gives each cause. Look for a slow broker, or pauses longer than --session-timeout.
+
+      - alert: EarmuffScoringProcessesLost
+        expr: sum by (instance) (increase(earmuff_replaced_processes_total[15m])) > 4
+        labels: {severity: warning}
+        annotations:
+          summary: "Scoring processes on {{ $labels.instance }} keep dying or hanging."
+          action: Without dead letters of that cause it is memory; give it more, or fewer --processes.
+
       - record: kind:earmuff_judged:rate5m
         expr: sum by (kind) (rate(earmuff_records_total{label!="unknown"}[5m]))
       - record: kind:earmuff_flagged:rate5m

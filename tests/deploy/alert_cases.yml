@@ -48,6 +48,30 @@ tests:
         exp_samples: [{labels: '{cause="too_long"}', value: 1}]
       - {expr: 'ALERTS{alertname="EarmuffDeadLetters"}', eval_time: 30m}
 
+  - name: expired records fire for an hour, even if they were counted before the first scrape
+    interval: 1m
+    input_series:
+      - {series: 'earmuff_expired_offsets_total{instance="at start"}', values: 15x90}
+      - {series: 'earmuff_expired_offsets_total{instance="later"}', values: 0x5 3x85}
+      - {series: 'earmuff_expired_offsets_total{instance="never"}', values: 0x90}
+    promql_expr_test:
+      - expr: count by (instance) (ALERTS{alertname="EarmuffRecordsExpired", alertstate="firing"})
+        eval_time: 10m
+        exp_samples: [{labels: '{instance="at start"}', value: 1}, {labels: '{instance="later"}', value: 1}]
+      - {expr: 'ALERTS{alertname="EarmuffRecordsExpired"}', eval_time: 80m}
+
+  - name: refused commits and lost processes fire only when they keep coming
+    interval: 1m
+    input_series:
+      - {series: 'earmuff_refused_commits_total{instance="often"}', values: 0+2x20}
+      - {series: 'earmuff_refused_commits_total{instance="once"}', values: 0x10 2x10}
+      - {series: 'earmuff_replaced_processes_total{instance="often"}', values: 0+1x20}
+      - {series: 'earmuff_replaced_processes_total{instance="once"}', values: 0x10 2x10}
+    promql_expr_test:
+      - expr: count by (instance) (ALERTS{alertname=~"EarmuffCommitsRefused|EarmuffScoringProcessesLost"})
+        eval_time: 18m
+        exp_samples: [{labels: '{instance="often"}', value: 2}]
+
   - name: drift fires both ways, but not on a steady, a tiny or a thinly measured share
     interval: 1m
     input_series:

@@ -1,4 +1,4 @@
-"""One Apache Kafka broker in KRaft mode, on loopback, for tests and benchmarks."""
+"""Apache Kafka in KRaft mode, as one broker or three, on loopback, for tests and benchmarks."""
 
 import hashlib
 import os
@@ -6,20 +6,31 @@ import shutil
 import signal
 import subprocess
 import tempfile
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 import trustme
 from confluent_kafka import KafkaException
 from confluent_kafka.admin import AdminClient
 from cryptography.hazmat.primitives import serialization
+from kafka.record import MemoryRecords
 
 from tests.kafka.waiting import free_ports, wait_until
 
 POM = Path(__file__).with_name("pom.xml")
 CACHE = Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache")) / "earmuff"
 JAVA = ["java", "-Xmx512m", "-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1"]
-PROTOCOLS = {"PLAIN": "PLAINTEXT", "TLS": "SSL", "MTLS": "SSL", "SASL": "SASL_SSL", "CONTROLLER": "PLAINTEXT"}
+PROTOCOLS = {
+    "PLAIN": "PLAINTEXT",
+    "TLS": "SSL",
+    "MTLS": "SSL",
+    "SASL": "SASL_SSL",
+    "BARE": "SASL_PLAINTEXT",
+    "CONTROLLER": "PLAINTEXT",
+}
+# As Event Hubs does, these brokers hang up on a larger request.
+MOST_REQUEST_BYTES = 1_046_528
+AUTHORIZER = "org.apache.kafka.metadata.authorizer.StandardAuthorizer"
 USER, PASSWORD = "scorer", "correct-horse-battery"
 
 
@@ -42,30 +53,40 @@ def kafka_jars():
 class ApacheKafka:
     """`with ApacheKafka() as kafka:` gives `kafka.address`; `kafka.addresses` has the secured listeners."""
 
-    def __enter__(self):
-        self.folder = Path(tempfile.mkdtemp(prefix="earmuff-kafka-"))
+    def __init__(self, node=1):
+        self.node, self.peers, self.process = node, [self], None
         ports = free_ports(len(PROTOCOLS))
         self.addresses = {name: f"127.0.0.1:{port}" for name, port in zip(PROTOCOLS, ports, strict=True)}
         self.address = self.addresses["PLAIN"]
-        self.ca, self.client_cert = self.folder / "ca.pem", self.folder / "client.pem"
-        self.process = None
-        try:
-            self._make_certificates()
-            self._format()
+
+    def __enter__(self):
+        with ExitStack() as undo:
+            self.install(undo)
             self.start()
-        except BaseException:
-            self.__exit__()
-            raise
+            undo.pop_all()
         return self
+
+    def install(self, undo):
+        self.folder = Path(tempfile.mkdtemp(prefix="earmuff-kafka-"))
+        undo.push(self)
+        self.ca, self.client_cert = self.folder / "ca.pem", self.folder / "client.pem"
+        self._make_certificates()
+        self._format()
 
     def __exit__(self, *_):
         self.stop()
         shutil.rmtree(self.folder)
 
     def start(self):
+        self.launch()
+        self.wait_started()
+
+    def launch(self):
         with (self.folder / "broker.log").open("ab") as log:
             command = self._java("kafka.Kafka", self.folder / "server.properties")
             self.process = subprocess.Popen(command, stdout=log, stderr=log)
+
+    def wait_started(self):
         wait_until(self._answers, "Apache Kafka to start")
 
     def stop(self, how=signal.SIGKILL):
@@ -88,6 +109,13 @@ class ApacheKafka:
             yield
         finally:
             self.process.send_signal(signal.SIGCONT)
+
+    def batches(self, topic):
+        """Of each batch on partition 0's disk: whether it is a control batch, and its number of records."""
+        for segment in (self.folder / "data" / f"{topic}-0").glob("*.log"):
+            with suppress(FileNotFoundError):
+                for batch in MemoryRecords(segment.read_bytes()):
+                    yield batch.is_control_batch, batch.records_count
 
     def _answers(self):
         if self.process.poll() is not None:
@@ -124,11 +152,13 @@ class ApacheKafka:
 
     def _properties(self):
         login = "org.apache.kafka.common.security"
+        replicas = len(self.peers)
+        plain = f'{login}.plain.PlainLoginModule required user_{USER}="{PASSWORD}";'
         scram = f"{login}.scram.ScramLoginModule required;"
         return {
             "process.roles": "broker,controller",
-            "node.id": 1,
-            "controller.quorum.voters": f"1@{self.addresses['CONTROLLER']}",
+            "node.id": self.node,
+            "controller.quorum.voters": ",".join(f"{p.node}@{p.addresses['CONTROLLER']}" for p in self.peers),
             "controller.listener.names": "CONTROLLER",
             "inter.broker.listener.name": "PLAIN",
             "listeners": ",".join(f"{name}://{address}" for name, address in self.addresses.items()),
@@ -138,25 +168,68 @@ class ApacheKafka:
             "num.io.threads": 2,
             "auto.create.topics.enable": "false",
             "offsets.topic.num.partitions": 1,
-            "offsets.topic.replication.factor": 1,
+            "default.replication.factor": replicas,
+            "min.insync.replicas": replicas // 2 + 1,
+            "offsets.topic.replication.factor": replicas,
             "transaction.state.log.num.partitions": 1,
-            "transaction.state.log.replication.factor": 1,
-            "transaction.state.log.min.isr": 1,
+            "transaction.state.log.replication.factor": replicas,
+            "transaction.state.log.min.isr": replicas // 2 + 1,
+            "transaction.abort.timed.out.transaction.cleanup.interval.ms": 500,
+            "broker.session.timeout.ms": 6000,
+            "broker.heartbeat.interval.ms": 500,
+            "socket.request.max.bytes": MOST_REQUEST_BYTES,
             "group.initial.rebalance.delay.ms": 0,
             "group.min.session.timeout.ms": 1000,
             "log.cleaner.backoff.ms": 500,
             "log.cleaner.dedupe.buffer.size": 4 << 20,
-            "authorizer.class.name": "org.apache.kafka.metadata.authorizer.StandardAuthorizer",
+            # Several controllers could not elect a leader through an authorizer that waits for one.
+            "authorizer.class.name": AUTHORIZER if replicas == 1 else "",
             "allow.everyone.if.no.acl.found": "true",
             "ssl.keystore.type": "PEM",
             "ssl.keystore.location": self.folder / "server.pem",
             "ssl.truststore.type": "PEM",
             "ssl.truststore.location": self.ca,
             "listener.name.mtls.ssl.client.auth": "required",
-            "sasl.enabled.mechanisms": "PLAIN,SCRAM-SHA-256,SCRAM-SHA-512",
-            "listener.name.sasl.plain.sasl.jaas.config": (
-                f'{login}.plain.PlainLoginModule required user_{USER}="{PASSWORD}";'
+            "sasl.enabled.mechanisms": "PLAIN,SCRAM-SHA-256,SCRAM-SHA-512,OAUTHBEARER",
+            "listener.name.bare.sasl.enabled.mechanisms": "PLAIN",
+            "listener.name.bare.plain.sasl.jaas.config": plain,
+            # Kafka's own validator of unsigned tokens checks their subject, scope and expiry.
+            "listener.name.sasl.oauthbearer.sasl.jaas.config": (
+                f"{login}.oauthbearer.OAuthBearerLoginModule required "
+                'unsecuredLoginStringClaim_sub="broker" unsecuredValidatorRequiredScope="kafka";'
             ),
+            # A connection must log in again before its token expires.
+            "listener.name.sasl.oauthbearer.connections.max.reauth.ms": 3_600_000,
+            "listener.name.sasl.plain.sasl.jaas.config": plain,
             "listener.name.sasl.scram-sha-256.sasl.jaas.config": scram,
             "listener.name.sasl.scram-sha-512.sasl.jaas.config": scram,
         }
+
+
+class ThreeBrokers(ExitStack):
+    """Every topic has three replicas, and any one broker may be away."""
+
+    def __enter__(self):
+        self.brokers = {node: ApacheKafka(node) for node in (1, 2, 3)}
+        self.address = ",".join(broker.address for broker in self.brokers.values())
+        with ExitStack() as undo:
+            for broker in self.brokers.values():
+                broker.peers = list(self.brokers.values())
+                broker.install(undo)
+                broker.launch()
+            for broker in self.brokers.values():
+                broker.wait_started()
+            self.wait_in_sync()
+            self.push(undo.pop_all())
+        return self
+
+    def wait_in_sync(self):
+        admin = AdminClient({"bootstrap.servers": self.address, "log_level": 0})
+
+        def in_sync():
+            with suppress(KafkaException):
+                cluster = admin.list_topics(timeout=5)
+                partitions = [each for topic in cluster.topics.values() for each in topic.partitions.values()]
+                return len(cluster.brokers) == 3 and all(len(each.isrs) == 3 for each in partitions)
+
+        wait_until(in_sync, "every replica to be in sync")

@@ -1,20 +1,50 @@
+"""Tests run in the mode that EARMUFF_TEST_DELIVERY names. Without it, `each_delivery` ones run in both."""
+
 import os
 
 import pytest
 
 from earmuff_worker.broker.embedded import embedded_broker
-from tests.kafka.apache_kafka import ApacheKafka, missing_tools
-from tests.kafka.pipeline import Pipeline
+from tests.kafka.apache_kafka import ApacheKafka, ThreeBrokers, missing_tools
+from tests.kafka.pipeline import AT_LEAST_ONCE, EXACTLY_ONCE, Pipeline
+
+CHOSEN = os.environ.get("EARMUFF_TEST_DELIVERY")
+
+
+def pytest_generate_tests(metafunc):
+    if "each_delivery" in metafunc.fixturenames:
+        metafunc.parametrize("delivery", [CHOSEN] if CHOSEN else [EXACTLY_ONCE, AT_LEAST_ONCE])
+
+
+@pytest.fixture
+def delivery():
+    return CHOSEN or EXACTLY_ONCE
+
+
+@pytest.fixture
+def each_delivery(delivery):
+    """For a test of what the two modes do in different ways."""
+    return delivery
 
 
 @pytest.fixture(scope="session")
-def apache_kafka():
-    """For tests that the embedded broker cannot serve."""
+def java():
     if missing := missing_tools():
         give_up = pytest.fail if os.environ.get("EARMUFF_REQUIRE_KAFKA") else pytest.skip
         give_up(f"needs Apache Kafka, and so {' and '.join(missing)}")
+
+
+@pytest.fixture(scope="session")
+def apache_kafka(java):
+    """For tests that the embedded broker cannot serve."""
     with ApacheKafka() as kafka:
         yield kafka
+
+
+@pytest.fixture(scope="module")
+def three_brokers(java):
+    with ThreeBrokers() as cluster:
+        yield cluster
 
 
 @pytest.fixture
@@ -27,9 +57,9 @@ def broker_address(request):
 
 
 @pytest.fixture
-def pipeline(broker_address, tmp_path):
-    """Its workers are small and quick to be replaced, and look for switches in `tmp_path`."""
-    env = {"SWITCHES": tmp_path, "EARMUFF_PROCESSES": 1, "EARMUFF_SESSION_TIMEOUT": 4}
+def pipeline(broker_address, delivery, tmp_path):
+    """Its workers are small, and look for switches in `tmp_path`."""
+    env = {"SWITCHES": tmp_path, "EARMUFF_PROCESSES": 1, "EARMUFF_DELIVERY": delivery}
     with Pipeline(broker_address, env) as pipeline:
         yield pipeline
         for worker in pipeline.workers:

@@ -2,10 +2,12 @@
 
 import os
 import re
+import signal
 import time
 from pathlib import Path
 
-from earmuff.errors import PolicyError
+from earmuff.errors import DeviceError
+from earmuff.policy import Policy
 from earmuff.result import SCHEMA, Result, Trigger
 from earmuff.trace import StageRun
 from tests.kafka.waiting import wait_until
@@ -22,20 +24,21 @@ class FakeScorer:
     """Flags "darn". Only a text with "subtle" reaches its last stage.
 
     It raises on "poison" until the switch `cured`, waits on "slow" until `released`, and loses its last
-    stage at `device-lost`. "laboured" takes a while. The policy file's content is its version.
+    stage at `device-lost`. "laboured" takes a while, "fatal" kills its process and "endless" hangs it.
+    "menace" is violent. The policy's first blocked term is its version. It does not load at `unloadable`.
     """
 
     device = "cpu"
 
-    def __init__(self, model="fake"):
-        self.model = model
+    def __init__(self, policy=None):
+        self.policy = policy or Policy()
+        self.model = next(iter(self.policy.block), "fake")
 
     @classmethod
     def load(cls, profile="default", *, policy=None, **_):
-        version = policy.read_text() if policy else "fake"
-        if version == "invalid":
-            raise PolicyError(f"{policy}: not a policy")
-        return cls(version)
+        if switch("unloadable").exists():
+            raise DeviceError("the device is gone")
+        return cls(policy)
 
     def device_memory(self):
         return 0
@@ -51,8 +54,12 @@ class FakeScorer:
             raise ValueError(f"cannot score {text}")
         if "subtle" in text and switch("device-lost").exists():
             raise RuntimeError("device lost")
+        if "fatal" in text:
+            os.kill(os.getpid(), signal.SIGKILL)
+        if "endless" in text:
+            time.sleep(3600)
         if "laboured" in text:
-            time.sleep(0.01)
+            time.sleep(0.01 * text.count("laboured"))
         if "slow" in text and not switch("released").exists():
             switch("scoring").touch()
             wait_until(switch("released").exists, "the test to release the scorer")
@@ -62,6 +69,7 @@ class FakeScorer:
         ]
         score = 0.9 if triggers else 0.1
         stages = ["lexicon", "bert"] if "subtle" in text else ["lexicon"]
+        violent, rules = "menace" in text, self.policy.thresholds(record.kind).rules
         return Result(
             schema=SCHEMA,
             id=record.id,
@@ -78,4 +86,6 @@ class FakeScorer:
             model=self.model,
             origin=record.origin,
             extra=record.extra,
+            action=rules[0].action if rules and violent else "allow",
+            harms={"violence": 0.9 if violent else 0.1},
         )

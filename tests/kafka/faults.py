@@ -1,36 +1,34 @@
-"""Faults that `scripted_worker` puts into a worker. Each function is one value of FAULT."""
+"""Faults that `scripted_worker` puts into a command. Each public function is one value of FAULT."""
 
-import asyncio
 import itertools
 import os
 import signal
+import threading
 import time
-from concurrent.futures import ProcessPoolExecutor
 
-from aiokafka import AIOKafkaConsumer, AIOKafkaProducer
-
+from earmuff_worker.broker import replay
+from earmuff_worker.broker.producer import ConfirmingProducer
+from earmuff_worker.scoring.plan import ScoringPlan
 from earmuff_worker.scoring.pool import ScoringPool
-from earmuff_worker.stream.consumer import SliceConsumer
+from earmuff_worker.stream import member
+from earmuff_worker.stream.checkpoint import Checkpoint
+from earmuff_worker.stream.labeller import Labeller
 from tests.kafka.fake_scorer import switch
+from tests.kafka.waiting import wait_until
 
 
 def die_after_fetch():
-    commit_and_die = _commit_and_die()
-
-    async def run(*_):
-        await commit_and_die()
-
-    _replace_from_call(3, ScoringPool, "run", run)
+    _before_call(3, ScoringPool, "run", _die)
 
 
 def die_mid_score():
     """While one batch hangs in the scorer, and the one behind it is done."""
-    commit_and_die, original = _commit_and_die(), ScoringPool.run
+    original = ScoringPool.run
 
     async def run(pool, job, work):
         done = await original(pool, job, work)
         if switch("scoring").exists():
-            asyncio.get_running_loop().call_later(0.5, asyncio.ensure_future, commit_and_die())
+            threading.Timer(1, _die).start()
         return done
 
     ScoringPool.run = run
@@ -38,76 +36,86 @@ def die_mid_score():
 
 def die_after_send():
     """The client has taken the messages, and they never reach the broker."""
-    commit_and_die = _commit_and_die()
-
-    async def send_batch(*_, **__):
-        return asyncio.create_task(commit_and_die())
-
-    _replace_from_call(5, AIOKafkaProducer, "send_batch", send_batch)
+    _before_call(2, ConfirmingProducer, "confirm", _die)
 
 
 def die_before_commit():
-    original = AIOKafkaConsumer.commit
-
-    async def commit(client, offsets):
-        if any(offsets.values()):
-            os.kill(os.getpid(), signal.SIGKILL)
-        await original(client, offsets)
-
-    AIOKafkaConsumer.commit = commit
+    _before_call(1, Checkpoint, "_finish", _die)
 
 
-def drop_a_fetch_between_seek_and_resume():
-    original = SliceConsumer.perform_seek
-
-    async def perform_seek(consumer):
-        await original(consumer)
-        assert await consumer._ask("fetch", consumer._client.getmany(timeout_ms=30_000, max_records=100))
-        switch("dropped").touch()
-
-    SliceConsumer.perform_seek = perform_seek
+def freeze_before_claim():
+    _before_call(1, Checkpoint, "_claim", _freeze)
 
 
-def stop_between_fetch_and_agent():
-    """Faust then skips the slice, and acks it."""
-    original = SliceConsumer.__init__
+def freeze_after_claim():
+    _before_call(1, Checkpoint, "_send", _freeze)
 
-    def init(consumer, *arguments, callback, **options):
-        async def hand_over(message):
-            await callback(message)
-            consumer.app.flow_control.suspend()
-            os.kill(os.getpid(), signal.SIGTERM)
 
-        original(consumer, *arguments, callback=hand_over, **options)
+def freeze_before_commit():
+    _before_call(1, Checkpoint, "_finish", _freeze)
 
-    SliceConsumer.__init__ = init
+
+def rebalance_in_the_middle_of_a_fetch():
+    """One call gives the last messages of a tenure and the first of the next."""
+    original, struck = member.Consumer, threading.Event()
+
+    class Consumer(original):
+        def subscribe(self, topics, **callbacks):
+            self.again = lambda: original.subscribe(self, topics, **callbacks)
+            self.again()
+
+        def consume(self, most, seconds):
+            events = super().consume(most, seconds)
+            if any(not each.error() for each in events) and not struck.is_set():
+                struck.set()
+                self.unsubscribe()
+                self.again()
+                events += wait_until(lambda: super(Consumer, self).consume(10, 0.1), "the next tenure")
+                switch("struck").touch()
+            return events
+
+    member.Consumer = Consumer
+
+
+def break_the_agent():
+    def fail():
+        raise RuntimeError("a bug in the agent")
+
+    _before_call(2, Labeller, "_job_for", fail)
 
 
 def block_the_event_loop():
-    _replace_from_call(1, ScoringPool, "run", lambda *_: time.sleep(3600))
+    _before_call(1, ScoringPool, "run", lambda: time.sleep(3600))
 
 
-def hang_in_the_pools_shutdown():
-    ProcessPoolExecutor.shutdown = lambda *_: time.sleep(3600)
+def pause_while_starting():
+    _before_call(1, ScoringPlan, "of", _pause)
 
 
-def _replace_from_call(first, owner, name, replacement):
+def pause_replay_between_check_and_send():
+    _before_call(1, replay, "_send", _pause)
+
+
+def _die():
+    os.kill(os.getpid(), signal.SIGKILL)
+
+
+def _freeze():
+    # To this very thread, which could otherwise run on for a moment.
+    signal.pthread_kill(threading.get_ident(), signal.SIGSTOP)
+
+
+def _pause():
+    switch("paused").touch()
+    wait_until(switch("resumed").exists, "the test to resume it")
+
+
+def _before_call(number, owner, name, act):
     original, calls = getattr(owner, name), itertools.count(1)
-    setattr(owner, name, lambda *a, **k: (replacement if next(calls) >= first else original)(*a, **k))
 
+    def replacement(*arguments, **options):
+        if next(calls) == number:
+            act()
+        return original(*arguments, **options)
 
-def _commit_and_die():
-    """The worst case: the commit timer fires just before the SIGKILL."""
-    consumers, original = [], SliceConsumer.on_start
-
-    async def on_start(consumer):
-        consumers.append(consumer)
-        await original(consumer)
-
-    async def commit_and_die():
-        await asyncio.sleep(0.2)
-        await consumers[0].force_commit()
-        os.kill(os.getpid(), signal.SIGKILL)
-
-    SliceConsumer.on_start = on_start
-    return commit_and_die
+    setattr(owner, name, replacement)

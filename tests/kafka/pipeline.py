@@ -9,13 +9,24 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager, suppress
 from functools import cached_property
 
-from confluent_kafka import OFFSET_BEGINNING, Consumer, KafkaException, Producer, TopicPartition
-from confluent_kafka.admin import AdminClient, NewTopic
+from confluent_kafka import OFFSET_BEGINNING, Consumer, KafkaError, KafkaException, Producer, TopicPartition
+from confluent_kafka.admin import (
+    AclBinding,
+    AclBindingFilter,
+    AclOperation,
+    AclPermissionType,
+    AdminClient,
+    NewTopic,
+    ResourcePatternType,
+)
 
 from tests.kafka.processes import SCRIPTED, ServiceProcess, earmuff
 from tests.kafka.waiting import wait_until
 
-SECONDS = 60
+SECONDS = 120
+EXACTLY_ONCE, AT_LEAST_ONCE = "exactly-once", "at-least-once"
+# For a worker that a test kills or freezes, so that its partitions are soon taken over.
+SHORT_SESSION = "--session-timeout=4"
 
 
 class Pipeline(ExitStack):
@@ -38,16 +49,20 @@ class Pipeline(ExitStack):
         }
         self.client = {"bootstrap.servers": address, "log_level": 0, "reconnect.backoff.max.ms": 500}
         self.admin = AdminClient(self.client)
+        self.embedded = self.admin.list_topics(timeout=SECONDS).cluster_id.startswith("mockCluster")
+        # The embedded broker forgets the offsets in a transaction.
+        self.delivery = AT_LEAST_ONCE if self.embedded else self.env.get("EARMUFF_DELIVERY", EXACTLY_ONCE)
+        self.env["EARMUFF_DELIVERY"] = self.delivery
         self.workers = []
-        self._readers, self._read = {}, defaultdict(list)
+        self._readers, self._read, self._positions = {}, defaultdict(list), defaultdict(dict)
 
     def create(self, *topics, partitions=2, config=None):
         """All four topics unless some are named. The embedded broker makes its own, of 4 partitions."""
         topics = topics or (self.songs, self.tweets, self.labels, self.dead_letters)
-        if not self.admin.list_topics(timeout=SECONDS).cluster_id.startswith("mockCluster"):
+        if not self.embedded:
             existing = self.admin.list_topics(timeout=SECONDS).topics
             wanted = [
-                NewTopic(topic, partitions, 1, config=config or {})
+                NewTopic(topic, partitions, -1, config=config or {})
                 for topic in topics
                 if topic not in existing
             ]
@@ -59,6 +74,23 @@ class Pipeline(ExitStack):
 
     def partitions(self, topic):
         return list(self.admin.list_topics(topic, timeout=SECONDS).topics[topic].partitions)
+
+    def forbid(self, *rule):
+        self.enter_context(self.forbidden(*rule))
+
+    @contextmanager
+    def forbidden(self, resource, name, operation, pattern=ResourcePatternType.LITERAL):
+        rules = [(AclOperation.ALL, AclPermissionType.ALLOW), (operation, AclPermissionType.DENY)]
+        bindings = [AclBinding(resource, name, pattern, "User:*", "*", *rule) for rule in rules]
+        for creation in self.admin.create_acls(bindings).values():
+            creation.result()
+        denial = AclBindingFilter(resource, name, pattern, "User:*", "*", *rules[1])
+        wait_until(lambda: self.admin.describe_acls(denial).result(), "the broker to know the rule")
+        try:
+            yield
+        finally:
+            self.admin.delete_acls([denial])[denial].result()
+            wait_until(lambda: not self.admin.describe_acls(denial).result(), "the broker to drop the rule")
 
     def worker(self, *arguments, module=SCRIPTED, env=None):
         worker = ServiceProcess("worker", *arguments, module=module, env=self.env | (env or {}))
@@ -86,24 +118,38 @@ class Pipeline(ExitStack):
         assert producer.flush(SECONDS) == 0
         assert not failures
 
-    def messages(self, topic):
-        """All that the topic holds now."""
-        if topic not in self._readers:
-            self._readers[topic] = reader = self._consumer(f"{self.group}-reader")
-            reader.assign(
-                [TopicPartition(topic, number, OFFSET_BEGINNING) for number in self.partitions(topic)]
-            )
-        read, ends = self._read[topic], self.ends(topic)
+    def messages(self, topic, uncommitted=False):
+        """All that the topic holds now, once its open transactions have ended."""
+        view = topic, uncommitted
+        if view not in self._readers:
+            self._readers[view] = self._consumer(f"{self.group}-reader", uncommitted)
+            partitions = [
+                TopicPartition(topic, number, OFFSET_BEGINNING) for number in self.partitions(topic)
+            ]
+            self._readers[view].assign(partitions)
+        read, positions, ends = self._read[view], self._positions[view], self.ends(topic)
 
         def caught_up():
-            read.extend(each for each in self._readers[topic].consume(100_000, 0.02) if not each.error())
-            return len(read) >= sum(ends.values())
+            for each in self._readers[view].consume(100_000, 0.02):
+                if not each.error():
+                    read.append(each)
+                elif each.error().code() == KafkaError._PARTITION_EOF:
+                    positions[each.partition()] = each.offset()
+            return all(positions.get(partition, 0) >= end for partition, end in ends.items())
 
         wait_until(caught_up, f"the end of {topic}")
         return list(read)
 
     def results(self, topic=None):
         return [json.loads(each.value()) for each in self.messages(topic or self.labels) if each.value()]
+
+    def labels_by_key(self, topic=None, uncommitted=False):
+        """Each key's labels in order, with None for a tombstone."""
+        found = {}
+        for each in self.messages(topic or self.labels, uncommitted):
+            label = each.value() and json.loads(each.value())["label"]
+            found.setdefault(each.key().decode(), []).append(label)
+        return found
 
     def letters(self):
         """Each dead letter as a dict of its headers, key and value."""
@@ -142,7 +188,7 @@ class Pipeline(ExitStack):
             )
 
     def audit(self):
-        """Returns how many input offsets have neither a result nor a dead letter, and how many repeats."""
+        """Returns how many input records have neither a result nor a dead letter, and how many repeats."""
         outcomes = defaultdict(list)
         for result in self.results():
             outcomes[tuple(result["origin"].values())].append((result["model"], result["label"]))
@@ -154,27 +200,31 @@ class Pipeline(ExitStack):
         for origin, repeats in outcomes.items():
             assert len(set(repeats)) == len(dict(repeats)), f"one model gave {origin} two labels"
         lost = sum(
-            (topic, partition, offset) not in outcomes
+            (topic, message.partition(), message.offset()) not in outcomes
             for topic in (self.songs, self.tweets)
-            for partition, end in self.ends(topic).items()
-            for offset in range(end)
+            for message in self.messages(topic)
+            if message.value() is not None
         )
         return lost, sum(len(repeats) - 1 for repeats in outcomes.values())
 
     def assert_nothing_lost(self, worker):
-        """Once everything is committed. Returns the number of duplicates."""
+        """Once everything is committed. Returns the number of duplicates, which transactions forbid."""
         self.wait_committed(worker)
         lost, duplicates = self.audit()
         assert lost == 0, f"{lost} records were lost"
+        assert duplicates == 0 or self.delivery == AT_LEAST_ONCE, f"{duplicates} records were repeated"
         return duplicates
 
     @cached_property
     def _offsets(self):
-        return self._consumer(self.group)
+        # Uncommitted, so that it is told the very end, and is not made to wait for an open transaction.
+        return self._consumer(self.group, uncommitted=True)
 
-    def _consumer(self, group):
+    def _consumer(self, group, uncommitted=False):
         settings = {"group.id": group, "enable.auto.commit": False, "fetch.wait.max.ms": 20}
-        consumer = Consumer(self.client | settings | {"fetch.queue.backoff.ms": 10})
+        settings |= {"fetch.queue.backoff.ms": 10, "enable.partition.eof": True}
+        isolation = "read_uncommitted" if uncommitted else "read_committed"
+        consumer = Consumer(self.client | settings | {"isolation.level": isolation})
         self.callback(consumer.close)
         return consumer
 

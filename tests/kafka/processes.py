@@ -9,8 +9,10 @@ import sys
 import tempfile
 import urllib.error
 import urllib.request
+from contextlib import suppress
 from pathlib import Path
 
+import psutil
 from prometheus_client.parser import text_string_to_metric_families
 
 from tests.kafka.waiting import wait_until
@@ -80,11 +82,28 @@ class ServiceProcess:
         return self
 
     def wait_exit(self):
-        return self.process.wait(timeout=90)
+        return self.process.wait(timeout=180)
 
     def stop(self):
         self.process.send_signal(signal.SIGTERM)
         return self.wait_exit()
+
+    def scoring_processes(self):
+        return [each for each in self.family()[1:] if "spawn_main" in str(each.cmdline())]
+
+    def family(self):
+        main = psutil.Process(self.process.pid)
+        return [main, *main.children()]
+
+    def megabytes(self):
+        total = 0
+        for each in self.family():
+            with suppress(psutil.NoSuchProcess):
+                total += each.memory_info().rss
+        return total >> 20
+
+    def wait_frozen(self):
+        self.wait_for(lambda: self.family()[0].status() == psutil.STATUS_STOPPED, "it to freeze")
 
     def kill(self):
         self.process.kill()

@@ -1,9 +1,9 @@
-"""Records that cannot be read, scored or sent, and their replay."""
+"""Records that cannot be read, scored or sent."""
 
 import json
 
-import psutil
-from confluent_kafka import TopicPartition
+import pytest
+from confluent_kafka.admin import AclOperation, ResourceType
 
 from tests.kafka.pipeline import tweets
 
@@ -57,15 +57,92 @@ def test_lost_device_stops_the_worker_and_makes_no_dead_letters(pipeline, tmp_pa
     assert pipeline.letters() == []
 
 
-def test_scoring_process_that_dies_stops_even_an_idle_worker(pipeline):
+def test_scoring_process_that_dies_is_replaced_with_the_policy_in_force(pipeline, tmp_path):
+    (policy := tmp_path / "policy.toml").write_text('block = ["first"]')
+    worker = pipeline.create().worker("--policy", policy).wait_ready()
+    policy.write_text("half saved")
+    worker.scoring_processes()[0].kill()
+    worker.wait_for(lambda: worker.metric("earmuff_replaced_processes_total"), "it to be replaced")
+    pipeline.send(pipeline.tweets, tweets(10))
+
+    assert pipeline.assert_nothing_lost(worker) == 0
+    assert [result["model"] for result in pipeline.results()] == ["first"] * 10
+
+
+def test_record_is_not_blamed_for_a_process_that_was_killed_under_it(pipeline, tmp_path):
+    pipeline.create().send(pipeline.tweets, [{"id": 1, "text": "slow"}])
+    worker = pipeline.worker()
+    worker.wait_for((tmp_path / "scoring").exists, "the slow batch")
+    worker.scoring_processes()[0].kill()
+    (tmp_path / "released").touch()
+
+    assert pipeline.assert_nothing_lost(worker) == 0
+    assert pipeline.letters() == []
+
+
+def test_process_that_cannot_be_replaced_stops_the_worker_and_makes_no_dead_letters(pipeline, tmp_path):
     worker = pipeline.create().worker().wait_ready()
-    (scoring,) = (
-        c for c in psutil.Process(worker.process.pid).children() if "spawn_main" in str(c.cmdline())
-    )
-    scoring.kill()
+    (tmp_path / "unloadable").touch()
+    pipeline.send(pipeline.tweets, [{"text": "fatal"}, *tweets(10)], partition=0)
 
     assert worker.wait_exit() == 1
-    assert "a scoring process died" in worker.log.splitlines()[-1]
+    assert "could not be replaced: the device is gone" in worker.log.splitlines()[-1]
+    assert pipeline.letters() == []
+
+
+@pytest.mark.parametrize(("text", "cause"), [("fatal", b"scorer_died"), ("endless", b"scorer_hung")])
+def test_record_that_kills_or_hangs_its_process_is_the_only_dead_letter(pipeline, text, cause):
+    pipeline.create().send(pipeline.tweets, [*tweets(100), {"id": "it", "text": text}, *tweets(300, 100)])
+    pipeline.send(pipeline.songs, [{"id": n, "lyrics": "la"} for n in range(100)])
+    worker = pipeline.worker("--batch-size=64", "--stall-timeout=20")
+
+    assert pipeline.assert_nothing_lost(worker) == 0
+    assert [(each["key"], each["earmuff.cause"]) for each in pipeline.letters()] == [(b"it", cause)]
+    assert worker.metric("earmuff_replaced_processes_total", cause=cause.decode()) == 2
+    assert worker.request("/healthz")[0] == 200
+
+
+def test_batches_are_bounded_by_size(pipeline):
+    pipeline.create().send(pipeline.tweets, [{"id": n, "text": "f*** " * 19_000} for n in range(200)])
+    worker = pipeline.worker()
+
+    assert pipeline.assert_nothing_lost(worker) == 0
+    worker.wait_for(lambda: worker.metric("earmuff_batch_records_sum") == 200, "the last count")
+    assert worker.metric("earmuff_batch_records_bucket", le="16.0") == worker.metric(
+        "earmuff_batch_records_count"
+    )
+
+
+def test_batch_that_takes_longer_than_the_stall_timeout_still_gets_through(pipeline):
+    pipeline.create().send(pipeline.tweets, tweets(60, text="laboured " * 35), partition=0)
+
+    assert pipeline.assert_nothing_lost(pipeline.worker("--stall-timeout=20")) == 0
+    assert pipeline.letters() == []
+
+
+def test_header_whose_name_is_not_utf8_stops_no_command(pipeline):
+    headers = [(b"\xff", b"x"), ("traceparent", b"t")]
+    pipeline.create().send(pipeline.tweets, [*tweets(1), b"not JSON"], headers=headers)
+
+    assert pipeline.assert_nothing_lost(pipeline.worker()) == 0
+    assert dict(pipeline.messages(pipeline.labels)[0].headers())["traceparent"] == b"t"
+    assert "invalid_json" in pipeline.run("tail", "--dead-letters", "--no-follow").stdout
+    assert pipeline.run("replay").stderr == "earmuff: 1 replayed\n"
+
+
+def test_message_that_unpacks_to_hundreds_of_megabytes_is_a_dead_letter(apache_kafka, pipeline):
+    packed = {"compression.type": "zstd", "message.max.bytes": 10**9}
+    pipeline.create().send(pipeline.tweets, tweets(3), partition=0)
+    pipeline.send(pipeline.tweets, [b" " * 200_000_000], partition=0, config=packed)
+    pipeline.send(pipeline.tweets, [b"[" + b"1," * 20_000_000 + b"1]"], partition=0, config=packed)
+    pipeline.send(pipeline.tweets, tweets(3, 3), partition=0)
+    pipeline.wait_committed(pipeline.worker())
+
+    assert sorted(result["id"] for result in pipeline.results()) == list("012345")
+    causes = {each["earmuff.offset"]: each["earmuff.cause"] for each in pipeline.letters()}
+    assert causes == {b"3": b"too_large", b"4": b"too_large"}
+    replay = pipeline.run("replay")
+    assert replay.stderr.endswith("or cannot be unpacked\nearmuff: 0 replayed, 2 left\n")
 
 
 def test_result_over_the_size_limit_loses_triggers_and_says_so(apache_kafka, pipeline):
@@ -79,47 +156,22 @@ def test_result_over_the_size_limit_loses_triggers_and_says_so(apache_kafka, pip
     assert pipeline.assert_nothing_lost(pipeline.worker("--tweet-copy=bio")) == 0
     (capped,) = (result for result in pipeline.results() if result.get("triggers_truncated"))
     assert (capped["id"], capped["flagged"]) == ("swearing", True)
+    assert pipeline.workers[0].metric("earmuff_refused_commits_total") == 0
     assert 0 < len(capped["triggers"]) < 900
     assert [(each["key"], each["earmuff.cause"]) for each in pipeline.letters()] == [
         (b"bulky", b"result_too_large")
     ]
 
 
-def test_replay_sends_each_dead_letter_back_once_and_fetches_those_too_large_to_keep(
-    apache_kafka, pipeline, tmp_path
+def test_size_limit_that_the_broker_does_not_state_is_found_from_its_refusals(
+    each_delivery, apache_kafka, pipeline
 ):
-    pipeline.create(pipeline.dead_letters, config=SMALL_TOPIC).create()
-    small, large = {"id": "small", "text": "poison"}, {"id": "large", "text": "poison darn " + "x" * 9000}
-    pipeline.send(
-        pipeline.tweets, [small, large], headers={"traceparent": "t"}, config={"compression.type": "zstd"}
-    )
+    pipeline.create(pipeline.labels, config={"max.message.bytes": "200000"}).create()
+    pipeline.forbid(ResourceType.TOPIC, pipeline.labels, AclOperation.DESCRIBE_CONFIGS)
+    pipeline.send(pipeline.tweets, [*tweets(50), {"id": "swearing", "text": "darn " * 5000}, *tweets(50, 50)])
     worker = pipeline.worker()
+
     pipeline.assert_nothing_lost(worker)
-    assert sorted(("earmuff.sha256" in each, bool(each["value"])) for each in pipeline.letters()) == [
-        (False, True),
-        (True, False),
-    ]
-
-    (tmp_path / "cured").touch()
-    first, second = pipeline.run("replay"), pipeline.run("replay")
-    assert (first.returncode, first.stderr) == (0, "earmuff: 2 replayed\n")
-    assert (second.returncode, second.stderr) == (0, "earmuff: 0 replayed\n")
-    assert pipeline.assert_nothing_lost(worker) == 0
-    assert {result["id"]: result["flagged"] for result in pipeline.results()} == {
-        "small": False,
-        "large": True,
-    }
-    assert all(dict(each.headers())["traceparent"] == b"t" for each in pipeline.messages(pipeline.labels))
-
-
-def test_replay_names_a_dead_letter_whose_origin_is_gone(apache_kafka, pipeline):
-    pipeline.create(pipeline.dead_letters, config=SMALL_TOPIC).create()
-    pipeline.send(pipeline.tweets, [b"x" * 9000, *tweets(1)], partition=0)
-    pipeline.wait_committed(pipeline.worker())
-    for deletion in pipeline.admin.delete_records([TopicPartition(pipeline.tweets, 0, 1)]).values():
-        deletion.result()
-
-    replay = pipeline.run("replay")
-    assert replay.returncode == 1
-    assert "dead letter 0:0 was too large to keep, and is gone" in replay.stderr
-    assert pipeline.ends(pipeline.tweets) == {0: 2, 1: 0}
+    assert {each["id"] for each in pipeline.results() if each.get("triggers_truncated")} == {"swearing"}
+    assert worker.metric("earmuff_refused_commits_total") > 0
+    assert pipeline.letters() == []

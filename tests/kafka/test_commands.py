@@ -2,6 +2,9 @@
 
 import json
 
+import pytest
+
+from tests.kafka.pipeline import tweets
 from tests.kafka.waiting import free_ports
 
 
@@ -19,6 +22,16 @@ def test_feed_sends_each_row_to_its_kind_and_reports_a_bad_one(pipeline):
     assert done.stderr.endswith("earmuff: 2 sent, 1 unreadable\n")
     assert [each.key() for each in pipeline.messages(pipeline.tweets)] == [b"1"]
     assert pipeline.results(pipeline.songs) == [{"id": 3, "lyrics": "la", "album": "A"}]
+
+
+@pytest.mark.parametrize(
+    ("chosen", "theirs"), [([], "murmur2"), (["--partitioner=crc32"], "consistent_random")]
+)
+def test_feed_can_put_each_key_where_another_producer_would(pipeline, chosen, theirs):
+    pipeline.create(partitions=6).send(pipeline.tweets, tweets(300), config={"partitioner": theirs})
+    assert pipeline.run("feed", *chosen, stdin="\n".join(map(json.dumps, tweets(300)))).returncode == 0
+
+    assert len({(each.key(), each.partition()) for each in pipeline.messages(pipeline.tweets)}) == 300
 
 
 def test_feed_fails_when_the_broker_rejects_a_row(apache_kafka, pipeline):

@@ -9,14 +9,6 @@ from tests.kafka.pipeline import tweets
 from tests.kafka.waiting import wait_until
 
 
-def outputs(pipeline):
-    """Each key's labels in order, with None for a tombstone."""
-    found = {}
-    for each in pipeline.messages(pipeline.labels):
-        found.setdefault(each.key().decode(), []).append(each.value() and json.loads(each.value())["label"])
-    return found
-
-
 def test_input_in_every_compression_is_scored(pipeline):
     pipeline.create()
     for number, codec in enumerate(["gzip", "snappy", "lz4", "zstd"]):
@@ -57,8 +49,37 @@ def test_compacted_topic_is_read_across_its_gaps(apache_kafka, pipeline):
     wait_until(compacted, "the log cleaner")
     pipeline.wait_committed(pipeline.worker())
 
-    assert len(outputs(pipeline)) == 50 + 100 + 1
+    assert len(pipeline.labels_by_key()) == 50 + 100 + 1
     assert len(pipeline.results()) < 300
+
+
+def test_compacted_topic_that_a_transactional_producer_wrote_is_read(apache_kafka, pipeline):
+    eager = {"cleanup.policy": "compact", "segment.ms": "100", "min.cleanable.dirty.ratio": "0"}
+    pipeline.create(pipeline.tweets, partitions=1, config=eager | {"delete.retention.ms": "0"}).create()
+    producer = Producer(pipeline.client | {"transactional.id": pipeline.group})
+    producer.init_transactions()
+    for number in range(5):
+        producer.begin_transaction()
+        producer.produce(pipeline.tweets, json.dumps({"id": "a", "text": f"version {number}"}), "a")
+        producer.commit_transaction()
+    # The cleaner keeps an empty batch for a marker that began a new epoch, as a restart's abort does.
+    producer.begin_transaction()
+    producer.produce(pipeline.tweets, json.dumps({"id": "a", "text": "aborted"}), "a")
+    producer.flush()
+    Producer(pipeline.client | {"transactional.id": pipeline.group}).init_transactions()
+    pipeline.send(pipeline.tweets, [{"id": "a", "text": "darn"}])
+
+    def marker_emptied():
+        pipeline.send(pipeline.tweets, [{"id": "rolls the segment", "text": "v"}])
+        return any(
+            is_control and not records for is_control, records in apache_kafka.batches(pipeline.tweets)
+        )
+
+    wait_until(marker_emptied, "the log cleaner to leave an empty control batch")
+    pipeline.wait_committed(pipeline.worker())
+
+    assert pipeline.labels_by_key()["tweet:a"] == ["offensive"]
+    assert "darn" in pipeline.run("tail", "--no-follow", f"--labels-topic={pipeline.tweets}").stdout
 
 
 def test_debezium_songs_beside_bluesky_posts(pipeline):
@@ -82,7 +103,7 @@ def test_debezium_songs_beside_bluesky_posts(pipeline):
     worker = pipeline.worker("--song-shape=debezium", "--song-copy=album", "--tweet-shape=bluesky")
     pipeline.wait_committed(worker)
 
-    assert outputs(pipeline) == {
+    assert pipeline.labels_by_key() == {
         "song:1": ["explicit", None, None],
         "tweet:at://did:plc:a/app.bsky.feed.post/3k": ["not_offensive", None],
     }
@@ -116,4 +137,7 @@ def test_posts_from_x_beside_songs_with_their_own_fields_behind_a_schema_id(pipe
     fields = {"EARMUFF_SONG_ID_FIELD": "track.code", "EARMUFF_SONG_TEXT_FIELD": "track.words"}
     pipeline.wait_committed(pipeline.worker(f"--tweet-shape={shape}", env=fields))
 
-    assert outputs(pipeline) == {f"tweet:{2**63 - 1}": ["offensive", None], "song:X1": ["not_explicit"]}
+    assert pipeline.labels_by_key() == {
+        f"tweet:{2**63 - 1}": ["offensive", None],
+        "song:X1": ["not_explicit"],
+    }

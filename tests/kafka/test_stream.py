@@ -10,7 +10,7 @@ from tests.kafka.pipeline import tweets
 TRACE = b"00-0af7651916cd43dd8448eb211c80319c-b7ad6b7169203331-01"
 
 
-def test_songs_and_tweets_come_out_once_each_and_are_counted(pipeline):
+def test_songs_and_tweets_come_out_once_each_and_are_counted(each_delivery, pipeline):
     pipeline.create().send(pipeline.tweets, tweets(3000))
     pipeline.send(pipeline.songs, [{"id": 0, "lyrics": "la la darn"}])
     worker = pipeline.worker("--processes=2")
@@ -18,6 +18,7 @@ def test_songs_and_tweets_come_out_once_each_and_are_counted(pipeline):
     assert pipeline.assert_nothing_lost(worker) == 0
     keys = {message.key() for message in pipeline.messages(pipeline.labels)}
     assert keys == {b"song:0", *(b"tweet:%d" % n for n in range(3000))}
+    worker.wait_for(lambda: worker.metric("earmuff_records_total") == 3001, "the last count")
     assert worker.metric("earmuff_records_total", kind="tweet", label="offensive") == 1000
     assert worker.metric("earmuff_triggers_total", category="profanity") == 1001
     for histogram in ("score_count", "end_to_end_latency_seconds_count", "batch_records_sum"):
@@ -77,10 +78,12 @@ def test_missing_topics_are_created_and_each_kind_can_have_its_own_output(apache
 
 def test_sighup_takes_up_a_new_policy_and_keeps_the_old_one_if_it_is_invalid(pipeline, tmp_path):
     policy = tmp_path / "policy"
-    policy.write_text("first")
+    policy.write_text('block = ["first"]')
     worker = pipeline.create().worker("--policy", policy, "--processes=2", "--batch-size=5").wait_ready()
 
-    for start, (content, outcome) in enumerate([("invalid", "refused"), ("second", "applied")]):
+    for start, (content, outcome) in enumerate(
+        [("a = " + "[" * 2000, "refused"), ('block = ["second"]', "applied")]
+    ):
         policy.write_text(content)
         worker.process.send_signal(signal.SIGHUP)
         worker.wait_for(lambda o=outcome: worker.metric("earmuff_policy_reloads_total", outcome=o), outcome)
@@ -88,7 +91,7 @@ def test_sighup_takes_up_a_new_policy_and_keeps_the_old_one_if_it_is_invalid(pip
         pipeline.wait_committed(worker)
 
     assert {(int(r["id"]) // 100, r["model"]) for r in pipeline.results()} == {(0, "first"), (1, "second")}
-    assert "not a policy" in worker.log
+    assert "the old policy stays in force" in worker.log
     assert worker.metric("earmuff_model_info") == worker.metric("earmuff_model_info", model="second") == 1
 
 

@@ -1,10 +1,14 @@
 """Waiting for a condition, and for a port to listen on."""
 
+import random
 import socket
 import time
+from contextlib import suppress
+
+_untried = iter(random.SystemRandom().sample(range(12_000, 32_000), 20_000))
 
 
-def wait_until(condition, what, seconds=90):
+def wait_until(condition, what, seconds=180):
     """Returns the condition's value. The limit only ends a hang; nothing is timed by it."""
     deadline = time.monotonic() + seconds
     while not (value := condition()):
@@ -15,8 +19,10 @@ def wait_until(condition, what, seconds=90):
 
 
 def free_ports(count):
-    sockets = [socket.create_server(("127.0.0.1", 0)) for _ in range(count)]
-    ports = [each.getsockname()[1] for each in sockets]
-    for each in sockets:
-        each.close()
+    """Below the range that outgoing connections take, so that each stays free while its server is down."""
+    ports = []
+    while len(ports) < count:
+        port = next(_untried)
+        with suppress(OSError), socket.create_server(("127.0.0.1", port)):
+            ports.append(port)
     return ports

@@ -19,5 +19,13 @@ class ScoringError(EarmuffError):
     """Scoring fails whatever the record."""
 
 
+class ProcessLostError(ScoringError):
+    """A scoring process died or hung on this job, and was replaced. Other jobs can go on."""
+
+    def __init__(self, cause: str, message: str) -> None:
+        super().__init__(message)
+        self.cause = cause
+
+
 class StallError(EarmuffError):
     """The worker has waited too long for something."""

@@ -34,7 +34,7 @@ def run_service(
     async def run_and_exit() -> NoReturn:
         status = await Service(plan, serving, shapes, streaming).run()
         logging.shutdown()
-        # Faust's own shutdown, and so the interpreter's, hangs while a broker is away.
+        # The interpreter's own exit would wait for threads that are waiting for a broker.
         os._exit(status)
 
     configure_logs(serving.log_format, serving.verbose)
@@ -54,28 +54,31 @@ class Service:
         self._web = WebServer(serving, shapes, self._pool, metrics, health)
         self._stream = streaming and StreamWorker(streaming, shapes, self._pool, metrics, health)
         self._tasks: set[asyncio.Task[None]] = set()
-        self._stop_asked = asyncio.Event()
+        self._stop_asked, self._reload_asked = asyncio.Event(), asyncio.Event()
         self._ended: asyncio.Future[BaseException | None] = asyncio.Future()
 
     async def run(self) -> int:
         loop = asyncio.get_running_loop()
         loop.add_signal_handler(signal.SIGTERM, self._stop_asked.set)
         loop.add_signal_handler(signal.SIGINT, self._stop_asked.set)
-        loop.add_signal_handler(signal.SIGHUP, lambda: self._supervise(self._pool.reload()))
+        loop.add_signal_handler(signal.SIGHUP, self._reload_asked.set)
         self._supervise(self._health.watch())
         self._supervise(self._start())
         self._supervise(self._stop_when_asked())
 
         failure = await self._ended
         self._health.working = False
+        position = ""
         if self._stream:
             await self._stream.leave()
-        await self._pool.close()
+            position = self._stream.position()
+        self._pool.close()
+        where = f"; it was at {position}" if position else ""
         if failure is None:
-            log.info("stopped")
+            log.info("stopped%s", where)
             return 0
         expected = isinstance(failure, EarmuffError | OSError)
-        log.critical("%s", failure, exc_info=None if expected else failure)
+        log.critical("%s%s", failure, where, exc_info=None if expected else failure)
         return 1
 
     async def _start(self) -> None:
@@ -86,8 +89,16 @@ class Service:
         gc.freeze()
         if self._stream:
             await self._stream.start(self._supervise)
-        else:
-            self._health.working = True
+        self._health.working = not self._stop_asked.is_set()
+        self._supervise(self._reload_when_asked())
+
+    async def _reload_when_asked(self) -> NoReturn:
+        while True:
+            await self._reload_asked.wait()
+            self._reload_asked.clear()
+            await self._pool.reload(self._stream.prepare_for if self._stream else None)
+            if self._stream:
+                self._stream.follow_rules()
 
     async def _stop_when_asked(self) -> None:
         await self._stop_asked.wait()

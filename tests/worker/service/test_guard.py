@@ -37,7 +37,15 @@ def test_unforeseen_error_in_reading_becomes_a_dead_letter_without_the_text():
         def read(self, value, *_):
             raise KeyError(value)
 
-    batch = MessageBatch("tweet", BrokenShape(), "in", [Incoming(0, 0, None, b'"confidential"', ())])
+    batch = MessageBatch(
+        "tweet",
+        BrokenShape(),
+        "in",
+        [Incoming(0, 0, None, b'"confidential"', ())],
+        "out",
+        "dead",
+        {"out": 999, "dead": 999},
+    )
     (letter,) = label_batch(GuardedScorer(FakeScorer(), []), batch).messages
 
     assert letter.cause == "unreadable"

@@ -73,7 +73,11 @@ def test_every_cause_of_a_dead_letter_has_a_series_from_the_start():
     sources = (
         file for package in (earmuff, earmuff_worker) for file in Path(package.__path__[0]).rglob("*.py")
     )
-    causes = {cause for file in sources for cause in re.findall(r'RecordError\(\s*"(\w+)"', file.read_text())}
+    causes = {
+        cause
+        for file in sources
+        for cause in re.findall(r'(?:Record|ProcessLost)Error\(\s*"(\w+)"', file.read_text())
+    }
     outside_kafka = {"invalid_row", "no_post"}
 
     assert causes - outside_kafka == set(DEAD_LETTER_CAUSES)

@@ -5,16 +5,16 @@ from collections.abc import Iterable
 from typing import Any
 
 import msgspec
-from kafka.consumer.fetcher import ConsumerRecord
 from rich.console import Console
 from rich.text import Text
 
 from earmuff.result import Result
 from earmuff_worker.broker import messages
+from earmuff_worker.broker.messages import Incoming
 from earmuff_worker.broker.terminal import describe_result, printable
 
 
-def show_messages(found: Iterable[ConsumerRecord]) -> None:
+def show_messages(found: Iterable[Incoming]) -> None:
     console = Console()
     for message in found:
         content = _content(message)
@@ -27,7 +27,7 @@ def show_messages(found: Iterable[ConsumerRecord]) -> None:
             console.print(Text(printable("  ".join(f"{name}: {value}" for name, value in content.items()))))
 
 
-def _content(message: ConsumerRecord) -> Result | dict[str, Any]:
+def _content(message: Incoming) -> Result | dict[str, Any]:
     key, headers = _text(message.key), dict(message.headers)
     if messages.CAUSE in headers:
         return {

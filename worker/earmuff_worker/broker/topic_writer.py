@@ -1,28 +1,37 @@
 """Writing many records, with each one's confirmation checked."""
 
+import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any, Final
 
 from kafka import KafkaProducer
 
-from earmuff_worker.broker.connection import explained
+from earmuff_worker.broker.cluster import MOST_REQUEST_BYTES, Cluster, explained
+from earmuff_worker.settings.topics import Partitioner
 
-MOST_UNCONFIRMED: Final = 2000
-# The broker's limit is the one that counts.
-MOST_REQUEST_BYTES: Final = 64 << 20
+# Beside its key and value: the framing of a message that has a batch to itself.
+FRAMING_BYTES: Final = 100
+# For a single message, the broker's limit is the one that counts.
+MOST_MESSAGE_BYTES: Final = 64 << 20
 
 
-class Writer:
-    def __init__(self, producer: KafkaProducer) -> None:
-        self._producer = producer
+class TopicWriter:
+    """No more is unconfirmed than one request may hold, however many partitions it is for."""
+
+    def __init__(self, producer: KafkaProducer, partitioner: Partitioner) -> None:
+        self._producer, self._partitioner = producer, partitioner
         self._unconfirmed: list[tuple[str, Any]] = []
+        self._unconfirmed_bytes = 0
 
-    def send(self, topic: str, key: bytes | None, value: bytes | None, **placing: Any) -> None:
-        with explained(f"write to {topic}"):
-            self._unconfirmed.append((topic, self._producer.send(topic, value, key, **placing)))
-        if len(self._unconfirmed) == MOST_UNCONFIRMED:
+    def send(self, topic: str, key: bytes | None, value: bytes) -> None:
+        size = len(key or b"") + len(value) + FRAMING_BYTES
+        if self._unconfirmed_bytes + size > MOST_REQUEST_BYTES:
             self.confirm()
+        with explained(f"write to {topic}"):
+            confirmation = self._producer.send(topic, value, key, partition=self._partition(topic, key))
+        self._unconfirmed.append((topic, confirmation))
+        self._unconfirmed_bytes += size
 
     def confirm(self) -> None:
         self._producer.flush()
@@ -30,15 +39,23 @@ class Writer:
             with explained(f"write to {topic}"):
                 confirmation.get()
         self._unconfirmed.clear()
+        self._unconfirmed_bytes = 0
+
+    def _partition(self, topic: str, key: bytes | None) -> int | None:
+        """None leaves it to kafka-python, which hashes as Java's producer does."""
+        if key is None or self._partitioner == "murmur2":
+            return None
+        return zlib.crc32(key) % len(self._producer.partitions_for(topic))
 
 
 @contextmanager
-def open_writer(options: dict[str, Any]) -> Iterator[Writer]:
+def open_writer(cluster: Cluster, partitioner: Partitioner) -> Iterator[TopicWriter]:
     """Leaves normally only if the broker took everything."""
     with explained("connect"):
-        producer = KafkaProducer(**options, linger_ms=5, max_request_size=MOST_REQUEST_BYTES)
+        options = cluster.kafka_python_options()
+        producer = KafkaProducer(**options, linger_ms=5, max_request_size=MOST_MESSAGE_BYTES)
     try:
-        writer = Writer(producer)
+        writer = TopicWriter(producer, partitioner)
         yield writer
         writer.confirm()
     finally:

@@ -9,18 +9,17 @@ from contextlib import contextmanager, suppress
 from typing import Any
 
 import msgspec
-from kafka import KafkaConsumer
 from rich.console import Console
 
 from earmuff.formats.files import Row, read_rows
 from earmuff.records.shape import Shape
 from earmuff.result import Result
 from earmuff_worker import samples
-from earmuff_worker.broker.connection import blocking_client_options
+from earmuff_worker.broker.cluster import connect
 from earmuff_worker.broker.embedded import embedded_broker
 from earmuff_worker.broker.feed import feed_rows
 from earmuff_worker.broker.terminal import describe_result, quote_record
-from earmuff_worker.broker.topic_reader import open_reader, poll
+from earmuff_worker.broker.topic_reader import TopicReader, open_reader
 from earmuff_worker.errors import ScoringError
 from earmuff_worker.settings.connection import Connection
 from earmuff_worker.settings.topics import Topics
@@ -33,12 +32,13 @@ def run_demo(worker_arguments: Sequence[str], keep_running: bool) -> None:
     rows = [*read_rows(samples.SONGS, shape), *read_rows(samples.TWEETS, shape)]
     with (
         embedded_broker(topics.written) as broker,
-        _worker(["--broker", broker, *worker_arguments]) as worker,
+        # The embedded broker accepts transactions, but forgets the offsets in them.
+        _worker(["--broker", broker, "--delivery=at-least-once", *worker_arguments]) as worker,
     ):
-        options = blocking_client_options(Connection(broker))
-        feed_rows(rows, shape, None, options, topics, console.print)
+        cluster = connect(Connection(broker))
+        feed_rows(rows, shape, None, cluster, topics, console.print)
         console.print(f"Sent {len(rows)} samples to an embedded Kafka broker at {broker}.")
-        with open_reader(options, [topics.labels_topic]) as reader:
+        with open_reader(cluster, [topics.labels_topic]) as reader:
             results = _results(reader, worker)
             _show_samples(console, rows, results)
             if not keep_running:
@@ -64,10 +64,10 @@ def _worker(arguments: Sequence[str]) -> Iterator[subprocess.Popen[bytes]]:
             worker.wait()
 
 
-def _results(reader: KafkaConsumer, worker: subprocess.Popen[bytes]) -> Iterator[Result]:
+def _results(reader: TopicReader, worker: subprocess.Popen[bytes]) -> Iterator[Result]:
     while worker.poll() is None:
         yield from (
-            msgspec.json.decode(message.value, type=Result) for message in poll(reader) if message.value
+            msgspec.json.decode(message.value, type=Result) for _, message in reader.poll() if message.value
         )
     raise ScoringError("the worker stopped; its last line says why")
 

@@ -41,8 +41,9 @@ def _as_option(field: Parameter) -> Parameter:
     value_type, note = get_args(field.annotation)
     if not isinstance(note, str):
         return field
+    name = field.name.replace("_", "-")
     option = typer.Option(
-        f"--{field.name.replace('_', '-')}",
+        f"--{name}/--no-{name}" if value_type == bool | None else f"--{name}",
         envvar=f"EARMUFF_{field.name.upper()}",
         help=note,
         min=1 if value_type in (int, int | None) else None,

@@ -1,5 +1,7 @@
 """The commands that run the service."""
 
+import signal
+import sys
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Annotated, get_args
 
@@ -82,6 +84,7 @@ def worker(
     shapes: Shapes,
 ) -> None:
     """Label the songs and tweets that arrive on Kafka. SIGHUP reloads the policy."""
+    _take_signals_while_starting()
     from earmuff_worker.service import run_service
     from earmuff_worker.stream.worker import Streaming
 
@@ -92,6 +95,7 @@ def worker(
 @with_option_groups
 def serve(models: Models, serving: Serving, shapes: Shapes) -> None:
     """Answer POST /v1/score without a broker. SIGHUP reloads the policy."""
+    _take_signals_while_starting()
     from earmuff_worker.service import run_service
 
     run_service(models.plan(serving.processes), serving, shapes.by_kind(), None)
@@ -112,3 +116,10 @@ def demo(
 
     chosen = {**vars(models), "http": http, "processes": 1}
     run_demo([f"--{name}={value}" for name, value in chosen.items() if value], keep_running)
+
+
+def _take_signals_while_starting() -> None:
+    """Until the service handles them itself. The policy is yet to be read, so a SIGHUP asks for nothing."""
+    signal.signal(signal.SIGHUP, signal.SIG_IGN)
+    for number in (signal.SIGTERM, signal.SIGINT):
+        signal.signal(number, lambda *_: sys.exit(0))

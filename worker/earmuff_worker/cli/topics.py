@@ -11,8 +11,10 @@ import typer
 
 from earmuff_worker.cli import options
 from earmuff_worker.cli.option_groups import with_option_groups
+from earmuff_worker.cli.service import Shapes
 from earmuff_worker.settings.connection import Connection
-from earmuff_worker.settings.topics import Topics
+from earmuff_worker.settings.consuming import Delivering
+from earmuff_worker.settings.topics import Partitioner, Topics
 
 
 @with_option_groups
@@ -25,18 +27,25 @@ def feed(
     preset: options.Preset = "plain",
     id_field: options.IdField = None,
     text_field: options.TextField = None,
+    partitioner: Annotated[
+        Partitioner,
+        typer.Option(
+            envvar="EARMUFF_PARTITIONER",
+            help="How keys are hashed: murmur2 as Java's producer does, crc32 as librdkafka's.",
+        ),
+    ] = "murmur2",
 ) -> None:
     """Send a file's rows to the input topics, unchanged. Exits 1 if some rows could not be read."""
     from earmuff.formats.files import read_rows
     from earmuff.records.shape import Shape
-    from earmuff_worker.broker.connection import blocking_client_options
+    from earmuff_worker.broker.cluster import connect
     from earmuff_worker.broker.feed import feed_rows
 
     if str(file) == "-" and sys.stdin.isatty():
         raise typer.BadParameter("name a file, or pipe one in", param_hint="FILE")
     shape = Shape.of(preset, id=id_field, text=text_field)
     rows = read_rows(file, shape, progress=sys.stderr.isatty())
-    counts = feed_rows(rows, shape, kind, blocking_client_options(connection), topics, _say)
+    counts = feed_rows(rows, shape, kind, connect(connection), topics, _say, partitioner)
     _finish(counts, done="sent", failed="unreadable")
 
 
@@ -50,32 +59,44 @@ def tail(
     count: Annotated[int | None, typer.Option(min=1, help="Stop after this many.")] = None,
 ) -> None:
     """Show the results: as text on a terminal, as JSON Lines in a pipe."""
-    from earmuff_worker.broker import topic_reader
-    from earmuff_worker.broker.connection import blocking_client_options
+    from earmuff_worker.broker.cluster import connect
     from earmuff_worker.broker.tail import show_messages
+    from earmuff_worker.broker.topic_reader import open_reader
 
     names = [topics.dead_letters_topic] if dead_letters else topics.outputs.values()
-    client = blocking_client_options(connection) | {"auto_offset_reset": "latest" if new else "earliest"}
-    with topic_reader.open_reader(client, names) as reader, suppress(KeyboardInterrupt):
-        show_messages(
-            islice(topic_reader.follow(reader) if follow else topic_reader.read_to_end(reader), count)
-        )
+    with open_reader(connect(connection), names, only_new=new) as reader, suppress(KeyboardInterrupt):
+        found = reader.follow() if follow else reader.read_to(reader.ends(reader.positions))
+        show_messages(message for _, message in islice(found, count))
 
 
 @with_option_groups
 def replay(
     connection: Connection,
     topics: Topics,
+    delivering: Delivering,
+    shapes: Shapes,
     replay_group: Annotated[
         str, typer.Option(envvar="EARMUFF_REPLAY_GROUP", help="Remembers which were sent back already.")
     ] = "earmuff-replay",
+    force: Annotated[
+        bool, typer.Option("--force", help="Also send those whose later history is gone from their topic.")
+    ] = False,
 ) -> None:
-    """Send dead letters back to their topics, each one once. Exits 1 if some could not be."""
-    from earmuff_worker.broker.connection import blocking_client_options
-    from earmuff_worker.broker.replay import replay_dead_letters
+    """Send dead letters back, unless a newer version or a delete followed. Exits 1 if some were left."""
+    from earmuff_worker.broker.cluster import connect
+    from earmuff_worker.broker.history import InputTopic
+    from earmuff_worker.broker.replay import LEFT, REPLAYED, Replay, Replaying
 
-    counts = replay_dead_letters(blocking_client_options(connection), topics, replay_group, _say)
-    _finish(counts, done="replayed", failed="left")
+    replaying = Replaying(
+        dead_letters_topic=topics.dead_letters_topic,
+        inputs=[InputTopic(topics.inputs[kind], kind, shape) for kind, shape in shapes.by_kind().items()],
+        group=replay_group,
+        transactional=delivering.delivery == "exactly-once",
+        force=force,
+    )
+    with Replay(connect(connection), replaying, _say) as running:
+        counts = running.run()
+    _finish(counts, done=REPLAYED, failed=LEFT)
 
 
 def _say(line: str) -> None:

@@ -30,10 +30,14 @@ DEAD_LETTER_CAUSES: Final = (
     "invalid_utf8",
     "no_id",
     "no_text",
+    "replay_unchecked",
     "result_too_large",
     "schema_mismatch",
+    "scorer_died",
     "scorer_error",
+    "scorer_hung",
     "too_deep",
+    "too_large",
     "too_long",
     "unknown_schema",
     "unreadable",
@@ -102,6 +106,9 @@ class Metrics:
 
         self.lag = self._gauge("consumer_lag_records", "Offsets not yet dealt with.", "topic", "partition")
         self.rebalances = self._counter("rebalances", "Times that the group assigned partitions.")
+        self.refused_commits = self._counter("refused_commits", "Checkpoints that had to be redone.", "kind")
+        self.expired = self._counter("expired_offsets", "Offsets that retention removed unread.", "kind")
+        self.replaced_processes = self._counter("replaced_processes", "Scoring processes lost.", "cause")
         self.longest_wait = self._gauge("longest_wait_seconds", "Age of the oldest wait; grows in a stall.")
         self.healthy = self._gauge("healthy", "1 while /healthz answers 200.")
         self.device_memory = self._gauge("device_memory_bytes", "As the scorers report it.", "device")
@@ -156,8 +163,10 @@ class Metrics:
                 self.triggers.labels(kind, category)
             for cause in DEAD_LETTER_CAUSES:
                 self.dead_letters.labels(kind, cause)
-            for counter in (self.reviews, self.tombstones, self.skipped):
+            for counter in (self.reviews, self.tombstones, self.skipped, self.refused_commits, self.expired):
                 counter.labels(kind)
+        for cause in ("scorer_died", "scorer_hung"):
+            self.replaced_processes.labels(cause)
         for outcome in ("applied", "refused"):
             self.policy_reloads.labels(outcome)
         for code in (200, 429):

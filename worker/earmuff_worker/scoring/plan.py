@@ -8,6 +8,7 @@ import joblib
 
 from earmuff import Scorer
 from earmuff.members.device import choose_device
+from earmuff.policy import Policy
 
 LARGE_PROFILE: Final = "accurate"
 
@@ -37,7 +38,10 @@ class ScoringPlan:
             return 4096
         return 32 if self.profile == LARGE_PROFILE else 512
 
-    def load(self) -> Scorer:
+    def read_policy(self) -> Policy:
+        return Policy.load(self.policy) if self.policy else Policy()
+
+    def load(self, policy: Policy) -> Scorer:
         return Scorer.load(
-            self.profile, bundle=self.bundle, policy=self.policy, device=self.device, threads=self.threads
+            self.profile, bundle=self.bundle, policy=policy, device=self.device, threads=self.threads
         )

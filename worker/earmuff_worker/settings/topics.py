@@ -1,10 +1,12 @@
 """The names of the topics."""
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Literal
 
 if TYPE_CHECKING:
     from earmuff.result import Kind
+
+Partitioner = Literal["murmur2", "crc32"]
 
 
 @dataclass(frozen=True)

@@ -1,1 +1,1 @@
-"""From the input topics to the output topics, at least once."""
+"""From the input topics to the output topics: the Faust app, its transport, and the checkpoint."""

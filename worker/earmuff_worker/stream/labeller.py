@@ -1,8 +1,9 @@
-"""The agent for one kind of record: decode, score, publish, confirm, ack."""
+"""The agent for one kind of record: score each batch, commit them in order, ack."""
 
 import asyncio
+import logging
 import time
-from collections import deque
+from collections import Counter, deque
 from dataclasses import dataclass, field
 from typing import Any, NoReturn
 
@@ -11,84 +12,120 @@ from faust import EventT
 
 from earmuff.records.shape import Shape
 from earmuff.result import Kind
-from earmuff_worker.broker.messages import Incoming
 from earmuff_worker.monitoring.health import Health
 from earmuff_worker.monitoring.metrics import Metrics
 from earmuff_worker.scoring.pool import ScoringPool
-from earmuff_worker.stream.consumer import Slice
-from earmuff_worker.stream.labelling import LabelledBatch, MessageBatch, label_batch
-from earmuff_worker.stream.publisher import Publisher
+from earmuff_worker.stream.checkpoint import Checkpoint, Outputs
+from earmuff_worker.stream.isolation import label_despite_losses
+from earmuff_worker.stream.labelling import LabelledBatch, MessageBatch
+from earmuff_worker.stream.member import FetchedBatch, GroupMember
+
+log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
 class Underway:
     event: EventT[Any]
-    fetched: Slice
+    fetched: FetchedBatch
     batch: MessageBatch
-    scoring: asyncio.Task[LabelledBatch]
+    scoring: asyncio.Task[list[LabelledBatch]]
 
 
 @dataclass(frozen=True)
 class Labeller:
     kind: Kind
     shape: Shape
-    topic: str
+    member: GroupMember
+    outputs: Outputs
+    checkpoint: Checkpoint
     pool: ScoringPool
-    publisher: Publisher
     metrics: Metrics
     health: Health
     _underway: deque[Underway] = field(default_factory=deque)
     _arrived: asyncio.Event = field(default_factory=asyncio.Event)
 
+    @property
+    def committing(self) -> str:
+        """The wait that lasts from a first try until one succeeds."""
+        return f"the broker to confirm the results of {self.kind}s"
+
     async def agent(self, stream: Any) -> None:
-        """Starts each slice's scoring at once, so that it overlaps fetching and sending."""
+        """Starts each batch's scoring at once, so that it overlaps fetching and sending."""
         # Enough to keep every process busy. Any more would only make the other kind queue behind them.
         turns = asyncio.Semaphore(self.pool.plan.processes + 1)
         async for event in stream.noack().events():
-            fetched: Slice = event.value
-            messages = [Incoming(r.partition, r.offset, r.key, r.value, r.headers) for r in fetched.records]
-            batch = MessageBatch(self.kind, self.shape, self.topic, messages)
-            scoring = asyncio.create_task(self._score(batch, turns))
-            self._underway.append(Underway(event, fetched, batch, scoring))
+            fetched, batch = event.value, self._job_for(event.value)
+            scoring = asyncio.create_task(self._score(fetched, batch, turns))
+            self._underway.append(Underway(event=event, fetched=fetched, batch=batch, scoring=scoring))
             self._arrived.set()
 
     async def deliver(self) -> NoReturn:
-        """A failure here ends the worker, with these slices unacked."""
+        """A failure here ends the worker, with these batches uncommitted."""
         while True:
             scored = await self._next_scored()
-            inputs = (message for each in scored for message in each.batch.messages)
-            outputs = [message for each in scored for message in each.scoring.result().messages]
-            with (
-                self.health.waiting_for(f"the broker to confirm the results of {self.kind}s"),
-                self.metrics.publish_seconds.labels(self.kind).time(),
-            ):
-                await self.publisher.publish(self.kind, inputs, outputs)
+            if not scored[0].fetched.tenure.ended and await self._commit(scored):
+                for each in scored:
+                    self._count(each.fetched, each.scoring.result())
             for each in scored:
                 each.event.ack()
-                if each.fetched.records:
-                    self._count(each.fetched, each.scoring.result())
 
-    async def _score(self, batch: MessageBatch, turns: asyncio.Semaphore) -> LabelledBatch:
+    def _job_for(self, fetched: FetchedBatch) -> MessageBatch:
+        return MessageBatch(
+            kind=self.kind,
+            shape=self.shape,
+            topic=self.member.topic,
+            messages=fetched.messages,
+            labels_topic=self.outputs.labels,
+            dead_letters_topic=self.outputs.dead_letters,
+            size_limits=self.outputs.limits.bytes_by_topic,
+        )
+
+    async def _score(
+        self, fetched: FetchedBatch, batch: MessageBatch, turns: asyncio.Semaphore
+    ) -> list[LabelledBatch]:
         async with turns:
-            return await self.pool.run(label_batch, batch)
+            if fetched.tenure.ended or not batch.messages:
+                return []
+            return await label_despite_losses(self.pool, batch)
 
     async def _next_scored(self) -> list[Underway]:
-        """The oldest slice, and those behind it that are ready too: they can share a trip to the broker."""
-        while not self._underway:
+        """The oldest batch, and those of its tenure behind it that are ready too, to share a checkpoint."""
+        underway = self._underway
+        while not underway:
             self._arrived.clear()
             await self._arrived.wait()
-        with self.health.waiting_for(f"a batch of {self.kind}s to be scored"):
-            await self._underway[0].scoring
-        scored = []
-        while self._underway and self._underway[0].scoring.done():
-            scored.append(self._underway.popleft())
+        await underway[0].scoring
+        tenure, scored = underway[0].fetched.tenure, []
+        while underway and underway[0].scoring.done() and underway[0].fetched.tenure is tenure:
+            scored.append(underway.popleft())
         return scored
 
-    def _count(self, fetched: Slice, labelled: LabelledBatch) -> None:
+    async def _commit(self, scored: list[Underway]) -> bool:
+        messages = [message for each in scored for part in each.scoring.result() for message in part.messages]
+        reached = {partition: at for each in scored for partition, at in each.fetched.reached.items()}
+        tenure, limits = scored[0].fetched.tenure, scored[0].batch.size_limits
+        self.health.begin_wait(self.committing)
+        with self.metrics.publish_seconds.labels(self.kind).time():
+            committed = await self.member.run(self.checkpoint.commit, tenure, messages, reached, limits)
+        if committed:
+            self.health.end_wait(self.committing)
+        return committed
+
+    def _count(self, fetched: FetchedBatch, parts: list[LabelledBatch]) -> None:
+        if not fetched.messages:
+            return
         metrics, kind = self.metrics, self.kind
-        metrics.count(labelled.tally)
-        metrics.batch_records.labels(kind).observe(len(fetched.records))
-        metrics.skipped.labels(kind).inc(len(fetched.records) - len(labelled.messages))
-        metrics.tombstones.labels(kind).inc(sum(m.value is None and not m.cause for m in labelled.messages))
-        produced = np.array([record.timestamp for record in fetched.records if (record.timestamp or 0) > 0])
+        for part in parts:
+            metrics.count(part.tally)
+            metrics.skipped.labels(kind).inc(part.skipped)
+        metrics.batch_records.labels(kind).observe(len(fetched.messages))
+        produced = np.array([message.timestamp for message in fetched.messages if message.timestamp > 0])
         metrics.end_to_end.observe(kind, np.maximum(0, time.time() - produced / 1000))
+
+        causes = Counter(m.cause for part in parts for m in part.messages if m.cause or m.value is None)
+        metrics.tombstones.labels(kind).inc(causes.pop(None, 0))
+        for cause, letters in causes.items():
+            metrics.dead_letters.labels(kind, cause).inc(letters)
+        if causes:
+            named = ", ".join(sorted(map(str, causes)))
+            log.warning("dead letters from %s: %d (%s)", self.member.topic, causes.total(), named)

@@ -1,16 +1,29 @@
-"""A batch of Kafka messages, decoded, scored and encoded."""
+"""The job that a scoring process does for the stream: a batch of messages, decoded, scored and encoded."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from typing import Final
 
+from earmuff.errors import RecordError
 from earmuff.formats.messages import decode_message
 from earmuff.records.decoding import Decoded
 from earmuff.records.record import Deletion
 from earmuff.records.shape import Shape
 from earmuff.result import Kind, Origin, Result
-from earmuff_worker.broker.messages import Incoming, Outgoing, dead_letter, labelled
+from earmuff_worker.broker import messages
+from earmuff_worker.broker.messages import Incoming, Outgoing, labelled, size_of
+from earmuff_worker.errors import BrokerError
 from earmuff_worker.monitoring.tally import Tally
 from earmuff_worker.scoring.guard import GuardedScorer
+
+NOT_UNPACKED: Final = RecordError(
+    "too_large", f"the value is over {messages.MOST_VALUE_BYTES:,} bytes, or its batch cannot be unpacked"
+)
+RESULT_TOO_LARGE: Final = RecordError("result_too_large", "the result is over the output topic's size limit")
+REPLAY_UNCHECKED: Final = RecordError(
+    "replay_unchecked",
+    "replay read another id in it than the worker does: give it the worker's shape options",
+)
 
 
 @dataclass(frozen=True)
@@ -19,30 +32,68 @@ class MessageBatch:
     shape: Shape
     topic: str
     messages: Sequence[Incoming]
+    labels_topic: str
+    dead_letters_topic: str
+    size_limits: Mapping[str, int]
 
 
 @dataclass(frozen=True)
 class LabelledBatch:
-    """In input order. Only an event that holds no post has no message here."""
+    """In input order, and each small enough for its topic. `skipped` counts events that held no post."""
 
     messages: list[Outgoing]
     tally: Tally
+    skipped: int = 0
 
 
 def label_batch(scorer: GuardedScorer, batch: MessageBatch) -> LabelledBatch:
     tally, outgoing = Tally(), []
     decoded = [(message, item) for message in batch.messages for item in _decode(message, batch)]
     outcomes = scorer.score([item for _, item in decoded], tally)
+    policy = scorer.scorer.policy
+    # A tombstone may go to any rule's topic, so everything must fit them all.
+    topics = (batch.labels_topic, *policy.topics)
+    limit = min(batch.size_limits[topic] for topic in topics if topic in batch.size_limits)
     for (message, _), outcome in zip(decoded, outcomes, strict=True):
-        if isinstance(outcome, Result):
-            outgoing.append(labelled(message, batch.kind, outcome.id, outcome.to_json()))
+        if isinstance(outcome, RecordError):
+            outgoing.append(dead_letter(message, outcome, batch))
+        elif isinstance(outcome, Result):
+            fitted = _fit_result(message, outcome, policy.topic_for(outcome), limit)
+            outgoing.append(fitted or dead_letter(message, RESULT_TOO_LARGE, batch))
         elif isinstance(outcome, Deletion):
-            outgoing.append(labelled(message, batch.kind, outcome.id, None))
-        elif outcome is not None:
-            outgoing.append(dead_letter(message, batch.topic, outcome))
-    return LabelledBatch(outgoing, tally)
+            tombstone = labelled(message, batch.kind, outcome.id, None)
+            fits = size_of(tombstone) <= limit
+            outgoing.append(tombstone if fits else dead_letter(message, RESULT_TOO_LARGE, batch))
+    return LabelledBatch(messages=outgoing, tally=tally, skipped=len(outcomes) - len(outgoing))
+
+
+def dead_letter(message: Incoming, error: RecordError, batch: MessageBatch) -> Outgoing:
+    whole = messages.dead_letter(message, batch.topic, error)
+    limit = batch.size_limits[batch.dead_letters_topic]
+    letter = whole if message.unpacked and size_of(whole) <= limit else messages.without_content(whole)
+    if size_of(letter) > limit:
+        raise BrokerError(f"{batch.dead_letters_topic} is limited to less than a dead letter's headers")
+    return letter
 
 
 def _decode(message: Incoming, batch: MessageBatch) -> list[Decoded]:
+    if not message.unpacked:
+        return [NOT_UNPACKED]
     origin = Origin(batch.topic, message.partition, message.offset)
-    return decode_message(message.key, message.value, message.headers, batch.shape, batch.kind, origin)
+    decoded = decode_message(message.key, message.value, message.headers, batch.shape, batch.kind, origin)
+    if message.headers and (checked := dict(message.headers).get(messages.CHECKED_IDS)):
+        ids = messages.ids_in(decoded, origin)
+        if ids and messages.digest_of_ids(ids) != checked:
+            return [REPLAY_UNCHECKED]
+    return decoded
+
+
+def _fit_result(message: Incoming, result: Result, rule_topic: str | None, limit: int) -> Outgoing | None:
+    """Drops the lighter half of the triggers until it fits."""
+    while True:
+        outgoing = labelled(message, result.kind, result.id, result.to_json(), rule_topic)
+        if size_of(outgoing) <= limit:
+            return outgoing
+        if not result.triggers:
+            return None
+        result = result.with_triggers_capped(len(result.triggers) // 2)

@@ -7,11 +7,13 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, Final, NoReturn
 
-from aiokafka import AIOKafkaProducer
-
+from earmuff.errors import PolicyError
+from earmuff.policy import Policy
 from earmuff.records.shape import Shape
-from earmuff.result import Kind
-from earmuff_worker.broker.connection import blocking_client_options, client_options, explained, probe
+from earmuff.result import KINDS, Kind
+from earmuff_worker.broker.cluster import Cluster, reach
+from earmuff_worker.broker.login import Login
+from earmuff_worker.broker.producer import WITHOUT_TRANSACTIONS
 from earmuff_worker.broker.topics import create_missing_topics
 from earmuff_worker.errors import BrokerError, SettingError, UnreachableError
 from earmuff_worker.monitoring.health import Health
@@ -20,17 +22,25 @@ from earmuff_worker.scoring.pool import ScoringPool
 from earmuff_worker.settings.connection import Connection
 from earmuff_worker.settings.consuming import Consuming
 from earmuff_worker.settings.topics import Topics
-from earmuff_worker.stream.consumer import JOINING, Fetching, SliceApp, SliceSchema
+from earmuff_worker.stream.app import LabellingApp
+from earmuff_worker.stream.checkpoint import Checkpoint, Outputs
 from earmuff_worker.stream.labeller import Labeller
-from earmuff_worker.stream.publisher import Publisher
+from earmuff_worker.stream.lag import watch_lag
+from earmuff_worker.stream.member import GroupMember, Intake
+from earmuff_worker.stream.rule_topics import RuleTopics
+from earmuff_worker.stream.size_limits import SizeLimits
+from earmuff_worker.stream.transport import TopicFlow
 
 log = logging.getLogger(__name__)
 
 RECONNECT_SECONDS: Final = 2
 LEAVE_SECONDS: Final = 5
-METADATA_MILLISECONDS: Final = 5000
-# Under Kafka's default limit for one batch of messages.
-REQUEST_BYTES: Final = 1_000_000
+JOIN_CHECK_SECONDS: Final = 0.05
+# For each scoring process: one being scored, one waiting, and two on their way to the broker.
+BATCHES_UNDER_WAY: Final = 4
+# A batch's size in bytes is bounded too: this much for each tweet that it could hold.
+BYTES_A_TWEET: Final = 2048
+TWEETS_A_SONG: Final = 4
 
 
 @dataclass(frozen=True)
@@ -46,6 +56,10 @@ class Streaming:
 
 
 class StreamWorker:
+    _cluster: Cluster
+    _limits: SizeLimits
+    _rule_topics: RuleTopics
+
     def __init__(
         self,
         streaming: Streaming,
@@ -54,98 +68,96 @@ class StreamWorker:
         metrics: Metrics,
         health: Health,
     ) -> None:
-        self._streaming, self._health = streaming, health
-        # Without idempotence, which would refuse everything after one message that is too large.
-        self._producer = AIOKafkaProducer(
-            **client_options(streaming.connection),
-            acks="all",
-            max_batch_size=REQUEST_BYTES,
-            metadata_max_age_ms=METADATA_MILLISECONDS,
-        )
-        publisher = Publisher(self._producer, streaming.topics, metrics)
-        self._app = SliceApp(streaming.consuming.group, _fetching(streaming, pool), metrics, health)
-        self._labellers = [
-            Labeller(kind, shapes[kind], topic, pool, publisher, metrics, health)
-            for kind, topic in streaming.topics.inputs.items()
-        ]
-        for labeller in self._labellers:
-            topic = self._app.topic(labeller.topic, schema=SliceSchema())
-            self._app.agent(topic, name=f"{labeller.kind}s")(labeller.agent)
-        self._consuming = False
+        self._streaming, self._shapes, self._pool = streaming, shapes, pool
+        self._metrics, self._health = metrics, health
+        self._login = Login(streaming.connection)
+        self._flows: list[TopicFlow] = []
 
     async def start(self, supervise: Callable[[Coroutine[Any, Any, NoReturn]], None]) -> None:
-        """`supervise` is given the loops whose failure must end the service."""
+        """Returns once the group is joined. `supervise` is given the loops whose failure ends the service."""
+        topics = self._streaming.topics
         with self._health.waiting_for(f"a broker at {self._streaming.connection.broker}"):
-            await self._wait_for_broker()
-            await asyncio.to_thread(self._create_topics)
-            with explained("connect"):
-                await self._producer.start()
-            for topic in self._streaming.topics.written:
-                with explained(f"write to {topic}"):
-                    await self._producer.partitions_for(topic)
-        self._health.begin_wait(JOINING)
-        for labeller in self._labellers:
+            self._cluster = await self._wait_for_broker()
+            self._limits, self._rule_topics = SizeLimits(self._cluster), RuleTopics(self._cluster)
+            await asyncio.to_thread(self._prepare_topics, set(topics.inputs.values()), topics.written)
+            await self.prepare_for(self._pool.policy)
+            self.follow_rules()
+        with self._health.waiting_for(f"a transaction coordinator (without one, {WITHOUT_TRANSACTIONS})"):
+            labellers = await asyncio.gather(*(asyncio.to_thread(self._labeller, kind) for kind in KINDS))
+
+        most_unacked = BATCHES_UNDER_WAY * self._pool.plan.processes
+        self._flows = [TopicFlow(labeller.member, most_unacked) for labeller in labellers]
+        app = LabellingApp(self._streaming.consuming.group, self._flows)
+        for labeller in labellers:
+            app.add_agent(labeller.member.topic, labeller.agent)
             supervise(labeller.deliver())
-        supervise(self._raise_crash())
-        # Faust's start returns only after the first rebalance, which a refusal by the group prevents.
-        supervise(self._watch_consumer())
-        with explained("connect"):
-            await self._app.start()
+        supervise(app.raise_crash())
+        supervise(watch_lag(self._cluster, labellers, self._metrics, self._health))
+        await app.start()
+        while not all(flow.member.tenure for flow in self._flows):
+            await asyncio.sleep(JOIN_CHECK_SECONDS)
+
+    async def prepare_for(self, policy: Policy) -> None:
+        """Checks or creates the topics that its rules name, before it comes into force."""
+        topics, named = self._streaming.topics, set(policy.topics)
+        if taken := named & {*topics.inputs.values(), *topics.written}:
+            raise PolicyError(f"a rule needs a topic of its own, and {min(taken)} is an input or output")
+        if named:
+            await asyncio.to_thread(self._prepare_topics, set(), named)
+        self._rule_topics.use(named | set(self._pool.policy.topics))
+
+    def follow_rules(self) -> None:
+        """Lets go of the topics that the policy in force does not name."""
+        self._rule_topics.use(self._pool.policy.topics)
 
     async def finish(self) -> None:
-        if self._consuming:
-            await self._app.consumer.finish()
+        await asyncio.gather(*(flow.finish() for flow in self._flows))
 
     async def leave(self) -> None:
-        # A crash of Faust's closes the client by itself.
-        if self._consuming and not self._app.crashed:
-            with suppress(TimeoutError, BrokerError):
-                await asyncio.wait_for(self._app.consumer.leave(), LEAVE_SECONDS)
+        with suppress(TimeoutError, BrokerError):
+            async with asyncio.timeout(LEAVE_SECONDS):
+                await asyncio.gather(*(flow.leave() for flow in self._flows))
 
-    async def _wait_for_broker(self) -> None:
+    def position(self) -> str:
+        return ", ".join(flow.member.position() for flow in self._flows)
+
+    async def _wait_for_broker(self) -> Cluster:
         while True:
             try:
-                return await probe(self._streaming.connection)
+                return await reach(self._streaming.connection, self._login)
             except UnreachableError as error:
                 log.warning("%s", error)
                 await asyncio.sleep(RECONNECT_SECONDS)
 
-    def _create_topics(self) -> None:
-        topics, options = self._streaming.topics, blocking_client_options(self._streaming.connection)
-        create_missing_topics(options, {*topics.inputs.values(), *topics.written}, topics.partitions)
+    def _prepare_topics(self, read: set[str], written: set[str]) -> None:
+        create_missing_topics(self._cluster, read | written, self._streaming.topics.partitions)
+        self._limits.learn(written)
 
-    async def _watch_consumer(self) -> NoReturn:
-        # Faust starts its agents once the consumer has connected.
-        await self._app.agents.wait_until_agents_started()
-        self._consuming = True
-        await self._app.consumer.watch()
-
-    async def _raise_crash(self) -> NoReturn:
-        await self._app.wait_until_stopped()
-        with explained("consume"):
-            raise self._app.crash_reason or BrokerError("Faust stopped")
-
-
-def _fetching(streaming: Streaming, pool: ScoringPool) -> Fetching:
-    consuming, topics = streaming.consuming, streaming.topics
-    session = consuming.session_timeout * 1000
-    options = {
-        **client_options(streaming.connection),
-        "group_id": consuming.group,
-        "enable_auto_commit": False,
-        "auto_offset_reset": "earliest",
-        "isolation_level": "read_committed",
-        "session_timeout_ms": session,
-        "heartbeat_interval_ms": min(1000, session // 4),
-        "rebalance_timeout_ms": 60_000,
-        "request_timeout_ms": session + 10_000,
-        # `Health` finds stalls, and a worker without partitions never polls.
-        "max_poll_interval_ms": 2**31 - 1,
-        # A broker takes one fetch at a time, so a long wait on an idle topic would hold up a busy one.
-        "fetch_max_wait_ms": 100,
-        "metadata_max_age_ms": METADATA_MILLISECONDS,
-    }
-    tweets = consuming.batch_size or pool.plan.batch_size
-    slice_records = {topics.tweets_topic: tweets, topics.songs_topic: max(1, tweets // 4)}
-    # For each process: one being scored, one waiting, and two on their way to the broker.
-    return Fetching(options, slice_records, slices_in_flight=4 * pool.plan.processes)
+    def _labeller(self, kind: Kind) -> Labeller:
+        topics, consuming = self._streaming.topics, self._streaming.consuming
+        tweets = consuming.batch_size or self._pool.plan.batch_size
+        intake = Intake(
+            kind=kind,
+            topic=topics.inputs[kind],
+            batch_records=tweets if kind == "tweet" else max(1, tweets // TWEETS_A_SONG),
+            batch_bytes=tweets * BYTES_A_TWEET,
+        )
+        outputs = Outputs(
+            labels=topics.outputs[kind],
+            dead_letters=topics.dead_letters_topic,
+            rule_topics=self._rule_topics,
+            limits=self._limits,
+        )
+        member = GroupMember(self._cluster, consuming, intake, self._metrics, self._health)
+        checkpoint = Checkpoint(self._cluster, consuming, member, outputs, self._metrics)
+        checkpoint.open()
+        return Labeller(
+            kind=kind,
+            shape=self._shapes[kind],
+            member=member,
+            outputs=outputs,
+            checkpoint=checkpoint,
+            pool=self._pool,
+            metrics=self._metrics,
+            health=self._health,
+        )

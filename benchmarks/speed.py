@@ -11,7 +11,7 @@ from typing import Annotated
 
 import typer
 
-from benchmarks import commands, library, peers, service
+from benchmarks import apis, commands, library, peers, service
 from benchmarks.plot import plot_f1_against_speed
 from benchmarks.plumbing import measure_plumbing, rate_of
 from benchmarks.timing import timed
@@ -88,7 +88,7 @@ def kafka_tables(workloads: dict[str, Workload]) -> Iterator[Table]:
 def main(
     data: Annotated[Path, typer.Option(help="The folder of the public data sets.")],
     only: Annotated[
-        list[str] | None, typer.Option(help="library, fast, bert, kafka, http or commands.")
+        list[str] | None, typer.Option(help="library, fast, bert, kafka, http, apis, report or commands.")
     ] = None,
     plot: Annotated[Path | None, typer.Option(help="Draw the library table here.")] = None,
 ) -> None:
@@ -111,6 +111,7 @@ def main(
         "bert": lambda: [library.bert_stage(workloads["SOLID"])],
         "kafka": partial(kafka_tables, workloads),
         "http": lambda: [service.over_http(workloads)],
+        "apis": lambda: [apis.lists_through_each(workloads["SOLID"])],
         "commands": lambda: [commands.command_times(workloads)],
     }
     for table in itertools.chain.from_iterable(sections[name]() for name in only or sections):

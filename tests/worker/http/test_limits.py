@@ -10,7 +10,7 @@ from urllib.parse import urlsplit
 
 import pytest
 
-from earmuff_worker.http.requests import FULL_REPLY_BYTES, MAX_RECORDS, TRIGGERS_IN_A_FULL_REPLY
+from earmuff_worker.http.lists import FULL_REPLY_BYTES, MAX_RECORDS, TRIGGERS_IN_A_FULL_REPLY
 from earmuff_worker.http.uploads import MAX_BODY_BYTES
 from earmuff_worker.settings.serving import Serving
 from tests.kafka.processes import SCRIPTED, ServiceProcess

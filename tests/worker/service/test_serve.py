@@ -13,7 +13,7 @@ import psutil
 import pytest
 
 import earmuff
-from earmuff_worker.http.requests import MAX_RECORDS
+from earmuff_worker.http.lists import MAX_RECORDS
 from earmuff_worker.http.uploads import MAX_BODY_BYTES
 from tests.kafka.processes import SCRIPTED, ServiceProcess
 

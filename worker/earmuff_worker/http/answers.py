@@ -2,13 +2,11 @@
 
 from dataclasses import dataclass, field
 from http import HTTPStatus
-from typing import Any
+from typing import Final
 
-import msgspec
-
-from earmuff.errors import RecordError
-from earmuff.result import Result
 from earmuff_worker.monitoring.tally import Tally
+
+JSON: Final = "application/json"
 
 
 @dataclass(frozen=True)
@@ -16,13 +14,17 @@ class Answer:
     status: HTTPStatus
     body: bytes
     tally: Tally = field(default_factory=Tally)
+    content_type: str = JSON
 
 
-def refusal(status: HTTPStatus, cause: str, message: str) -> Answer:
-    return Answer(status, msgspec.json.encode(as_json(RecordError(cause, message))))
+@dataclass(frozen=True)
+class Refusal:
+    """Each API words it in its own way."""
+
+    status: HTTPStatus
+    cause: str
+    message: str
 
 
-def as_json(outcome: Result | RecordError) -> Result | dict[str, Any]:
-    if isinstance(outcome, Result):
-        return outcome
-    return {"error": {"cause": outcome.cause, "message": outcome.message}}
+NO_TOKEN: Final = Refusal(HTTPStatus.UNAUTHORIZED, "unauthorized", "send the token as Authorization: Bearer")
+WRONG_TOKEN: Final = Refusal(HTTPStatus.UNAUTHORIZED, "unauthorized", "the token is wrong")

@@ -2,21 +2,33 @@
 
 import asyncio
 from collections.abc import Callable
+from dataclasses import dataclass, replace
 from http import HTTPStatus
 from typing import Final
 
 from earmuff_worker.errors import ScoringError
-from earmuff_worker.http.answers import Answer, refusal
-from earmuff_worker.http.requests import LongList, Part, Request, answer_part, answer_request
+from earmuff_worker.http.answers import Answer, Refusal
+from earmuff_worker.http.lists import LongList, answer_part
 from earmuff_worker.monitoring.metrics import Metrics
+from earmuff_worker.scoring.guard import GuardedScorer
 from earmuff_worker.scoring.pool import ScoringPool
 
 # One runs and one is ready, so that a process never idles between them.
 JOBS_A_PROCESS: Final = 2
 WAITING_PARTS_A_PROCESS: Final = 32
 
-BUSY: Final = refusal(HTTPStatus.TOO_MANY_REQUESTS, "busy", "too many requests are being scored")
-BUSY_WITH_LISTS: Final = refusal(HTTPStatus.TOO_MANY_REQUESTS, "busy", "too many long lists are being scored")
+BUSY: Final = Refusal(HTTPStatus.TOO_MANY_REQUESTS, "busy", "too many requests are being scored")
+BUSY_WITH_LISTS: Final = Refusal(HTTPStatus.TOO_MANY_REQUESTS, "busy", "too many long lists are being scored")
+
+
+@dataclass(frozen=True)
+class Request:
+    body: bytes
+    batch_size: int
+
+
+# Runs in a scoring process, so that the main one decodes and encodes nothing.
+Job = Callable[[GuardedScorer, Request], Answer | Refusal | LongList]
 
 
 class Backlog:
@@ -30,36 +42,42 @@ class Backlog:
     def full(self) -> bool:
         return self._requests >= self._max_requests
 
-    async def answer(self, request: Request, client_left: Callable[[], bool]) -> Answer:
+    async def answer(self, job: Job, body: bytes, client_left: Callable[[], bool]) -> Answer | Refusal:
         if self.full:
             return BUSY
         self._requests += 1
         try:
             async with self._turn:
-                answer = await self._pool.run(answer_request, request)
+                answer = await self._pool.run(job, Request(body, self._pool.plan.batch_size))
             if isinstance(answer, LongList):
                 return await self._answer_in_parts(answer, client_left)
-            self._metrics.count(answer.tally)
+            if isinstance(answer, Answer):
+                self._metrics.count(answer.tally)
             return answer
         except ScoringError as error:
-            return refusal(HTTPStatus.SERVICE_UNAVAILABLE, "scorer_broken", str(error))
+            return Refusal(HTTPStatus.SERVICE_UNAVAILABLE, "scorer_broken", str(error))
         finally:
             self._requests -= 1
 
-    async def _answer_in_parts(self, long_list: LongList, client_left: Callable[[], bool]) -> Answer:
+    async def _answer_in_parts(
+        self, long_list: LongList, client_left: Callable[[], bool]
+    ) -> Answer | Refusal:
         """Each part joins the back of the queue, so a short request never waits for a whole list."""
         if self._parts >= self._max_parts:
             return BUSY_WITH_LISTS
         self._parts += len(long_list.parts)
         answered: list[bytes] = []
         try:
-            for items in long_list.parts:
+            for part in long_list.parts:
                 async with self._turn:
                     if client_left():
                         raise ConnectionResetError
-                    answer = await self._pool.run(answer_part, Part(items, sum(map(len, answered))))
+                    so_far = sum(map(len, answered))
+                    answer = await self._pool.run(answer_part, replace(part, reply_bytes_so_far=so_far))
+                if isinstance(answer, Refusal):
+                    return answer
                 self._metrics.count(answer.tally)
-                answered.append(answer.body.removeprefix(b"[").removesuffix(b"]"))
+                answered.append(answer.body)
         finally:
             self._parts -= len(long_list.parts)
-        return Answer(HTTPStatus.OK, b"[%b]" % b",".join(answered))
+        return long_list.frame.around(answered)

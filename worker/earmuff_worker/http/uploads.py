@@ -7,24 +7,24 @@ from typing import Final
 
 from aiohttp import hdrs, web
 
-from earmuff_worker.http.answers import Answer, refusal
+from earmuff_worker.http.answers import Refusal
 
 MAX_BODY_BYTES: Final = 4 << 20
 MAX_HELD_BYTES: Final = 32 * MAX_BODY_BYTES
 UPLOAD_SECONDS: Final = 30
 GZIP_OR_ZLIB: Final = 32 + zlib.MAX_WBITS
 
-TOO_LARGE: Final = refusal(
+TOO_LARGE: Final = Refusal(
     HTTPStatus.REQUEST_ENTITY_TOO_LARGE,
     "body_too_large",
     f"the body is over the limit of {MAX_BODY_BYTES:,} bytes",
 )
-TOO_SLOW: Final = refusal(HTTPStatus.REQUEST_TIMEOUT, "slow_body", "the body took too long to arrive")
-CROWDED_OUT: Final = refusal(HTTPStatus.TOO_MANY_REQUESTS, "busy", "too many bodies are arriving at once")
-UNREADABLE: Final = refusal(
+TOO_SLOW: Final = Refusal(HTTPStatus.REQUEST_TIMEOUT, "slow_body", "the body took too long to arrive")
+CROWDED_OUT: Final = Refusal(HTTPStatus.TOO_MANY_REQUESTS, "busy", "too many bodies are arriving at once")
+UNREADABLE: Final = Refusal(
     HTTPStatus.BAD_REQUEST, "invalid_body", "the body is damaged, or does not match its Content-Encoding"
 )
-UNKNOWN_ENCODING: Final = refusal(
+UNKNOWN_ENCODING: Final = Refusal(
     HTTPStatus.UNSUPPORTED_MEDIA_TYPE, "unknown_encoding", "Content-Encoding must be gzip or deflate"
 )
 
@@ -35,7 +35,7 @@ class Uploads:
         self._bytes_by_deadline: dict[asyncio.Timeout, int] = {}
         self._held_bytes = 0
 
-    async def read(self, request: web.Request) -> bytes | Answer:
+    async def read(self, request: web.Request) -> bytes | Refusal:
         body, deadline = bytearray(), asyncio.timeout(UPLOAD_SECONDS)
         try:
             async with deadline:
@@ -69,7 +69,7 @@ class Uploads:
         self._held_bytes -= self._bytes_by_deadline.pop(deadline, 0)
 
 
-def _unpacked(body: bytes, encoding: str) -> bytes | Answer:
+def _unpacked(body: bytes, encoding: str) -> bytes | Refusal:
     if encoding in ("br", "zstd"):
         return UNKNOWN_ENCODING
     # Many clients put a character set in this header, and mean no compression.

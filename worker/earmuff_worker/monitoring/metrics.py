@@ -114,7 +114,9 @@ class Metrics:
         self.device_memory = self._gauge("device_memory_bytes", "As the scorers report it.", "device")
         self.model = self._gauge("model_info", "The model in use.", "model", "profile", "device")
         self.policy_reloads = self._counter("policy_reloads", "Reloads: applied or refused.", "outcome")
-        self.http_requests = self._counter("http_requests", "Requests to /v1/score.", "code")
+        self.http_requests = self._counter(
+            "http_requests", "Requests to score, through any of the APIs.", "code"
+        )
         self._start_at_zero()
 
     def count(self, tally: Tally) -> None:

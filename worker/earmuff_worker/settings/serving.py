@@ -9,9 +9,9 @@ from earmuff_worker.settings.secrets import read_secret
 
 @dataclass(frozen=True)
 class Serving:
-    http: Annotated[str, "HOST:PORT for /metrics, /healthz, /readyz and /v1/score."] = "127.0.0.1:8000"
+    http: Annotated[str, "HOST:PORT for /metrics, /healthz, /readyz and the scoring APIs."] = "127.0.0.1:8000"
     http_token_file: Annotated[
-        Path | None, "Holds the bearer token that /v1/score asks for. Or set EARMUFF_HTTP_TOKEN."
+        Path | None, "Holds the bearer token that the scoring APIs ask for. Or set EARMUFF_HTTP_TOKEN."
     ] = None
     http_max_requests: Annotated[int, "Requests being scored at once; more get a 429."] = 64
     processes: Annotated[int | None, "Scoring processes. By default one a core, or one for a GPU."] = None

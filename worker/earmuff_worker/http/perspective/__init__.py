@@ -1,0 +1,1 @@
+"""The Perspective API: its requests, and a result as its reply."""

@@ -29,3 +29,11 @@ class ProcessLostError(ScoringError):
 
 class StallError(EarmuffError):
     """The worker has waited too long for something."""
+
+
+class RegistryError(EarmuffError):
+    """The Schema Registry refused something. It is never a record's fault."""
+
+
+class RegistryUnreachableError(RegistryError):
+    """The Schema Registry did not answer; it may later."""

@@ -64,10 +64,11 @@ def write_results(results: Iterable[Result], stream: BinaryIO) -> None:
     fastavro.writer(stream, _PARSED, map(_as_datum, results), codec="deflate")
 
 
-def as_result(datum: dict[str, Any]) -> Result:
+def as_result(datum: Any) -> Result:
     """From a decoded message, which this or another version of earmuff wrote."""
-    extra = datum.get("extra")
-    return msgspec.convert(datum | {"extra": extra and msgspec.json.decode(extra)}, Result)
+    if isinstance(datum, dict) and isinstance(datum.get("extra"), str):
+        datum = datum | {"extra": msgspec.json.decode(datum["extra"])}
+    return msgspec.convert(datum, Result)
 
 
 def _as_datum(result: Result) -> dict[str, Any]:

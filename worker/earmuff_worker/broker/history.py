@@ -9,6 +9,7 @@ from earmuff.records.shape import Shape
 from earmuff.result import Kind, Origin
 from earmuff_worker.broker import messages
 from earmuff_worker.broker.messages import Incoming
+from earmuff_worker.broker.registry import SchemaRegistry
 from earmuff_worker.broker.topic_reader import Place, TopicReader, offsets_at
 
 
@@ -17,10 +18,14 @@ class InputTopic:
     name: str
     kind: Kind
     shape: Shape
+    registry: SchemaRegistry | None = None
 
     def ids_in(self, message: Incoming) -> set[str]:
         origin = Origin(self.name, message.partition, message.offset)
-        decoded = decode_message(message.key, message.value, message.headers, self.shape, self.kind, origin)
+        schemas = self.registry.schemas_of(message, self.shape) if self.registry else None
+        decoded = decode_message(
+            message.key, message.value, message.headers, self.shape, self.kind, origin, schemas
+        )
         return messages.ids_in(decoded, origin)
 
 

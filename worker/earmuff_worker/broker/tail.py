@@ -8,16 +8,21 @@ import msgspec
 from rich.console import Console
 from rich.text import Text
 
+from earmuff.errors import RecordError
+from earmuff.formats.framing import Framed, unframe
+from earmuff.formats.schemas import decode_framed
 from earmuff.result import Result
 from earmuff_worker.broker import messages
 from earmuff_worker.broker.messages import Incoming
+from earmuff_worker.broker.registry import SchemaRegistry
 from earmuff_worker.broker.terminal import describe_result, printable
+from earmuff_worker.errors import SettingError
 
 
-def show_messages(found: Iterable[Incoming]) -> None:
+def show_messages(found: Iterable[Incoming], registry: SchemaRegistry | None) -> None:
     console = Console()
     for message in found:
-        content = _content(message)
+        content = _content(message, registry)
         if not sys.stdout.isatty():
             sys.stdout.buffer.write(msgspec.json.encode(content) + b"\n")
             sys.stdout.buffer.flush()
@@ -27,7 +32,7 @@ def show_messages(found: Iterable[Incoming]) -> None:
             console.print(Text(printable("  ".join(f"{name}: {value}" for name, value in content.items()))))
 
 
-def _content(message: Incoming) -> Result | dict[str, Any]:
+def _content(message: Incoming, registry: SchemaRegistry | None) -> Result | dict[str, Any]:
     key, headers = _text(message.key), dict(message.headers)
     if messages.CAUSE in headers:
         return {
@@ -40,9 +45,19 @@ def _content(message: Incoming) -> Result | dict[str, Any]:
     if message.value is None:
         return {"deleted": key}
     try:
+        if framed := unframe(message.value):
+            return _avro_result(framed, registry)
         return msgspec.json.decode(message.value, type=Result)
-    except (msgspec.DecodeError, UnicodeDecodeError):
+    except (msgspec.DecodeError, UnicodeDecodeError, RecordError):
         return {"not_a_result": _text(message.value), "key": key}
+
+
+def _avro_result(framed: Framed, registry: SchemaRegistry | None) -> Result:
+    from earmuff.formats.avro_results import as_result
+
+    if registry is None:
+        raise SettingError("the topic holds Avro: give --schema-registry")
+    return as_result(decode_framed(framed, registry.schemas([framed.schema_id])))
 
 
 def _text(raw: bytes | None) -> str | None:

@@ -11,6 +11,7 @@ from earmuff_worker.cli import options
 from earmuff_worker.cli.option_groups import with_option_groups
 from earmuff_worker.settings.connection import Connection
 from earmuff_worker.settings.consuming import Consuming
+from earmuff_worker.settings.registry import ResultEncoding
 from earmuff_worker.settings.serving import Serving
 from earmuff_worker.settings.topics import Topics
 
@@ -81,6 +82,7 @@ def worker(
     serving: Serving,
     topics: Topics,
     consuming: Consuming,
+    encoding: ResultEncoding,
     shapes: Shapes,
 ) -> None:
     """Label the songs and tweets that arrive on Kafka. SIGHUP reloads the policy."""
@@ -88,7 +90,7 @@ def worker(
     from earmuff_worker.service import run_service
     from earmuff_worker.stream.worker import Streaming
 
-    streaming = Streaming(connection, topics, consuming)
+    streaming = Streaming(connection, topics, consuming, encoding)
     run_service(models.plan(serving.processes), serving, shapes.by_kind(), streaming)
 
 

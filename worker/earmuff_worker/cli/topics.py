@@ -14,6 +14,7 @@ from earmuff_worker.cli.option_groups import with_option_groups
 from earmuff_worker.cli.service import Shapes
 from earmuff_worker.settings.connection import Connection
 from earmuff_worker.settings.consuming import Delivering
+from earmuff_worker.settings.registry import Registry
 from earmuff_worker.settings.topics import Partitioner, Topics
 
 
@@ -53,6 +54,7 @@ def feed(
 def tail(
     connection: Connection,
     topics: Topics,
+    registry: Registry,
     dead_letters: Annotated[bool, typer.Option("--dead-letters", help="Show those instead.")] = False,
     new: Annotated[bool, typer.Option("--new", help="Leave out what is already there.")] = False,
     follow: Annotated[bool, typer.Option(help="Wait for more at the end.")] = True,
@@ -60,13 +62,14 @@ def tail(
 ) -> None:
     """Show the results: as text on a terminal, as JSON Lines in a pipe."""
     from earmuff_worker.broker.cluster import connect
+    from earmuff_worker.broker.registry import open_registry
     from earmuff_worker.broker.tail import show_messages
     from earmuff_worker.broker.topic_reader import open_reader
 
     names = [topics.dead_letters_topic] if dead_letters else topics.outputs.values()
     with open_reader(connect(connection), names, only_new=new) as reader, suppress(KeyboardInterrupt):
         found = reader.follow() if follow else reader.read_to(reader.ends(reader.positions))
-        show_messages(message for _, message in islice(found, count))
+        show_messages((message for _, message in islice(found, count)), open_registry(registry, connection))
 
 
 @with_option_groups
@@ -75,6 +78,7 @@ def replay(
     topics: Topics,
     delivering: Delivering,
     shapes: Shapes,
+    registry: Registry,
     replay_group: Annotated[
         str, typer.Option(envvar="EARMUFF_REPLAY_GROUP", help="Remembers which were sent back already.")
     ] = "earmuff-replay",
@@ -85,11 +89,15 @@ def replay(
     """Send dead letters back, unless a newer version or a delete followed. Exits 1 if some were left."""
     from earmuff_worker.broker.cluster import connect
     from earmuff_worker.broker.history import InputTopic
+    from earmuff_worker.broker.registry import open_registry
     from earmuff_worker.broker.replay import LEFT, REPLAYED, Replay, Replaying
 
+    schemas = open_registry(registry, connection)
     replaying = Replaying(
         dead_letters_topic=topics.dead_letters_topic,
-        inputs=[InputTopic(topics.inputs[kind], kind, shape) for kind, shape in shapes.by_kind().items()],
+        inputs=[
+            InputTopic(topics.inputs[kind], kind, shape, schemas) for kind, shape in shapes.by_kind().items()
+        ],
         group=replay_group,
         transactional=delivering.delivery == "exactly-once",
         force=force,

@@ -4,7 +4,7 @@ import asyncio
 import logging
 import time
 from collections import Counter, deque
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, NoReturn
 
 import numpy as np
@@ -19,6 +19,7 @@ from earmuff_worker.stream.checkpoint import Checkpoint, Outputs
 from earmuff_worker.stream.isolation import label_despite_losses
 from earmuff_worker.stream.labelling import LabelledBatch, MessageBatch
 from earmuff_worker.stream.member import FetchedBatch, GroupMember
+from earmuff_worker.stream.schema_supply import SchemaSupply
 
 log = logging.getLogger(__name__)
 
@@ -35,6 +36,8 @@ class Underway:
 class Labeller:
     kind: Kind
     shape: Shape
+    schema_supply: SchemaSupply | None
+    result_schema_id: int | None
     member: GroupMember
     outputs: Outputs
     checkpoint: Checkpoint
@@ -78,12 +81,15 @@ class Labeller:
             labels_topic=self.outputs.labels,
             dead_letters_topic=self.outputs.dead_letters,
             size_limits=self.outputs.limits.bytes_by_topic,
+            result_schema_id=self.result_schema_id,
         )
 
     async def _score(
         self, fetched: FetchedBatch, batch: MessageBatch, turns: asyncio.Semaphore
     ) -> list[LabelledBatch]:
         async with turns:
+            if self.schema_supply:
+                batch = replace(batch, schemas=await self.schema_supply.for_batch(fetched))
             if fetched.tenure.ended or not batch.messages:
                 return []
             return await label_despite_losses(self.pool, batch)

@@ -1,11 +1,13 @@
 """The job that a scoring process does for the stream: a batch of messages, decoded, scored and encoded."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Final
 
 from earmuff.errors import RecordError
 from earmuff.formats.messages import decode_message
+from earmuff.formats.schemas import Schemas
 from earmuff.records.decoding import Decoded
 from earmuff.records.record import Deletion
 from earmuff.records.shape import Shape
@@ -35,6 +37,10 @@ class MessageBatch:
     labels_topic: str
     dead_letters_topic: str
     size_limits: Mapping[str, int]
+    # What a registry, if there is one, knows of the schemas that the messages name.
+    schemas: Schemas | None = None
+    # With this, results are written as Avro.
+    result_schema_id: int | None = None
 
 
 @dataclass(frozen=True)
@@ -50,7 +56,7 @@ def label_batch(scorer: GuardedScorer, batch: MessageBatch) -> LabelledBatch:
     tally, outgoing = Tally(), []
     decoded = [(message, item) for message in batch.messages for item in _decode(message, batch)]
     outcomes = scorer.score([item for _, item in decoded], tally)
-    policy = scorer.scorer.policy
+    policy, encode = scorer.scorer.policy, _encoder(batch.result_schema_id)
     # A tombstone may go to any rule's topic, so everything must fit them all.
     topics = (batch.labels_topic, *policy.topics)
     limit = min(batch.size_limits[topic] for topic in topics if topic in batch.size_limits)
@@ -58,7 +64,7 @@ def label_batch(scorer: GuardedScorer, batch: MessageBatch) -> LabelledBatch:
         if isinstance(outcome, RecordError):
             outgoing.append(dead_letter(message, outcome, batch))
         elif isinstance(outcome, Result):
-            fitted = _fit_result(message, outcome, policy.topic_for(outcome), limit)
+            fitted = _fit_result(message, outcome, policy.topic_for(outcome), limit, encode)
             outgoing.append(fitted or dead_letter(message, RESULT_TOO_LARGE, batch))
         elif isinstance(outcome, Deletion):
             tombstone = labelled(message, batch.kind, outcome.id, None)
@@ -80,7 +86,9 @@ def _decode(message: Incoming, batch: MessageBatch) -> list[Decoded]:
     if not message.unpacked:
         return [NOT_UNPACKED]
     origin = Origin(batch.topic, message.partition, message.offset)
-    decoded = decode_message(message.key, message.value, message.headers, batch.shape, batch.kind, origin)
+    decoded = decode_message(
+        message.key, message.value, message.headers, batch.shape, batch.kind, origin, batch.schemas
+    )
     if message.headers and (checked := dict(message.headers).get(messages.CHECKED_IDS)):
         ids = messages.ids_in(decoded, origin)
         if ids and messages.digest_of_ids(ids) != checked:
@@ -88,10 +96,20 @@ def _decode(message: Incoming, batch: MessageBatch) -> list[Decoded]:
     return decoded
 
 
-def _fit_result(message: Incoming, result: Result, rule_topic: str | None, limit: int) -> Outgoing | None:
+def _encoder(schema_id: int | None) -> Callable[[Result], bytes]:
+    if schema_id is None:
+        return Result.to_json
+    from earmuff.formats.avro_results import encode_result
+
+    return partial(encode_result, schema_id=schema_id)
+
+
+def _fit_result(
+    message: Incoming, result: Result, rule_topic: str | None, limit: int, encode: Callable[[Result], bytes]
+) -> Outgoing | None:
     """Drops the lighter half of the triggers until it fits."""
     while True:
-        outgoing = labelled(message, result.kind, result.id, result.to_json(), rule_topic)
+        outgoing = labelled(message, result.kind, result.id, encode(result), rule_topic)
         if size_of(outgoing) <= limit:
             return outgoing
         if not result.triggers:

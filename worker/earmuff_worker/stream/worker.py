@@ -5,6 +5,7 @@ import logging
 from collections.abc import Callable, Coroutine, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, Final, NoReturn
 
 from earmuff.errors import PolicyError
@@ -14,6 +15,7 @@ from earmuff.result import KINDS, Kind
 from earmuff_worker.broker.cluster import Cluster, reach
 from earmuff_worker.broker.login import Login
 from earmuff_worker.broker.producer import WITHOUT_TRANSACTIONS
+from earmuff_worker.broker.registry import open_registry
 from earmuff_worker.broker.topics import create_missing_topics
 from earmuff_worker.errors import BrokerError, SettingError, UnreachableError
 from earmuff_worker.monitoring.health import Health
@@ -21,6 +23,7 @@ from earmuff_worker.monitoring.metrics import Metrics
 from earmuff_worker.scoring.pool import ScoringPool
 from earmuff_worker.settings.connection import Connection
 from earmuff_worker.settings.consuming import Consuming
+from earmuff_worker.settings.registry import ResultEncoding
 from earmuff_worker.settings.topics import Topics
 from earmuff_worker.stream.app import LabellingApp
 from earmuff_worker.stream.checkpoint import Checkpoint, Outputs
@@ -28,6 +31,7 @@ from earmuff_worker.stream.labeller import Labeller
 from earmuff_worker.stream.lag import watch_lag
 from earmuff_worker.stream.member import GroupMember, Intake
 from earmuff_worker.stream.rule_topics import RuleTopics
+from earmuff_worker.stream.schema_supply import SchemaSupply, once_reachable
 from earmuff_worker.stream.size_limits import SizeLimits
 from earmuff_worker.stream.transport import TopicFlow
 
@@ -48,11 +52,14 @@ class Streaming:
     connection: Connection
     topics: Topics
     consuming: Consuming
+    encoding: ResultEncoding
 
     def __post_init__(self) -> None:
         inputs = set(self.topics.inputs.values())
         if len(inputs) == 1 or inputs & self.topics.written:
             raise SettingError("songs and tweets each need a topic of their own that is not also an output")
+        if self.encoding.results_format == "avro" and not self.encoding.schema_registry:
+            raise SettingError("--results-format avro needs --schema-registry")
 
 
 class StreamWorker:
@@ -71,11 +78,21 @@ class StreamWorker:
         self._streaming, self._shapes, self._pool = streaming, shapes, pool
         self._metrics, self._health = metrics, health
         self._login = Login(streaming.connection)
+        self._registry = open_registry(streaming.encoding, streaming.connection)
+        self._result_schema_id: int | None = None
+        self._supplies = {
+            kind: SchemaSupply(self._registry, shapes[kind]) for kind in KINDS if self._registry
+        }
         self._flows: list[TopicFlow] = []
 
     async def start(self, supervise: Callable[[Coroutine[Any, Any, NoReturn]], None]) -> None:
         """Returns once the group is joined. `supervise` is given the loops whose failure ends the service."""
         topics = self._streaming.topics
+        if self._registry:
+            await once_reachable(self._registry.check_login)
+            await once_reachable(
+                partial(self._register_results, {*topics.outputs.values(), *self._pool.policy.topics})
+            )
         with self._health.waiting_for(f"a broker at {self._streaming.connection.broker}"):
             self._cluster = await self._wait_for_broker()
             self._limits, self._rule_topics = SizeLimits(self._cluster), RuleTopics(self._cluster)
@@ -104,6 +121,7 @@ class StreamWorker:
             raise PolicyError(f"a rule needs a topic of its own, and {min(taken)} is an input or output")
         if named:
             await asyncio.to_thread(self._prepare_topics, set(), named)
+            await asyncio.to_thread(self._register_results, named)
         self._rule_topics.use(named | set(self._pool.policy.topics))
 
     def follow_rules(self) -> None:
@@ -111,7 +129,7 @@ class StreamWorker:
         self._rule_topics.use(self._pool.policy.topics)
 
     async def finish(self) -> None:
-        await asyncio.gather(*(flow.finish() for flow in self._flows))
+        await asyncio.gather(*map(self._finish, KINDS, self._flows))
 
     async def leave(self) -> None:
         with suppress(TimeoutError, BrokerError):
@@ -120,6 +138,23 @@ class StreamWorker:
 
     def position(self) -> str:
         return ", ".join(flow.member.position() for flow in self._flows)
+
+    async def _finish(self, kind: Kind, flow: TopicFlow) -> None:
+        """Batches that wait for the registry are left uncommitted, for the next worker."""
+        supply = self._supplies.get(kind)
+        ends = [flow.finish(), supply.waiting.wait()] if supply else [flow.finish()]
+        done, others = await asyncio.wait(map(asyncio.create_task, ends), return_when=asyncio.FIRST_COMPLETED)
+        for task in others:
+            task.cancel()
+        await done.pop()
+
+    def _register_results(self, topics: set[str]) -> None:
+        """One schema has one id, whatever its subject."""
+        if self._registry and self._streaming.encoding.results_format == "avro":
+            from earmuff.formats.avro_results import RESULT_SCHEMA
+
+            for topic in topics:
+                self._result_schema_id = self._registry.register(f"{topic}-value", RESULT_SCHEMA)
 
     async def _wait_for_broker(self) -> Cluster:
         while True:
@@ -154,6 +189,8 @@ class StreamWorker:
         return Labeller(
             kind=kind,
             shape=self._shapes[kind],
+            schema_supply=self._supplies.get(kind),
+            result_schema_id=self._result_schema_id,
             member=member,
             outputs=outputs,
             checkpoint=checkpoint,

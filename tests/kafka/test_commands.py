@@ -3,6 +3,7 @@
 import json
 
 import pytest
+from confluent_kafka.admin import AclOperation, ResourceType
 
 from tests.kafka.pipeline import tweets
 from tests.kafka.waiting import free_ports
@@ -54,6 +55,13 @@ def test_spreadsheet_fed_in_comes_out_of_tail_with_deletes_and_dead_letters(pipe
     assert lines_of(pipeline.run("tail", "--no-follow", "--new")) == []
     (letter,) = lines_of(pipeline.run("tail", "--no-follow", "--dead-letters"))
     assert (letter["cause"], letter["value"]) == ("invalid_utf8", "\\xff")
+
+
+def test_tail_needs_no_right_to_any_group(apache_kafka, pipeline):
+    pipeline.create().send(pipeline.labels, [None], key="tweet:1")
+    pipeline.forbid(ResourceType.GROUP, "earmuff", AclOperation.ALL)
+
+    assert lines_of(pipeline.run("tail", "--no-follow")) == [{"deleted": "tweet:1"}]
 
 
 def test_tail_names_a_missing_topic(pipeline):

@@ -32,7 +32,8 @@ class ConfirmingProducer:
         self._refused: list[Message] = []
         config = {
             "acks": "all",
-            "linger.ms": 2,
+            # A flush sends at once. Until then, few large requests cost the broker less than many small ones.
+            "linger.ms": 100,
             "batch.size": batch_bytes,
             "message.max.bytes": message_bytes,
             "message.timeout.ms": int(seconds * 1000),

@@ -97,7 +97,8 @@ class TopicReader:
                 # The events behind this one are fetched again.
                 self.read_from(self.positions)
                 break
-            elif error.code() not in PASSING_FAULTS:
+            # librdkafka looks for a group's coordinator even where no group is used.
+            elif error.code() not in {*PASSING_FAULTS, KafkaError.GROUP_AUTHORIZATION_FAILED}:
                 raise KafkaException(error)
         return found
 

@@ -29,7 +29,15 @@ class Underway:
     event: EventT[Any]
     fetched: FetchedBatch
     batch: MessageBatch
-    scoring: asyncio.Task[list[LabelledBatch]]
+    scoring: asyncio.Task[list[LabelledBatch] | None]
+
+    @property
+    def parts(self) -> list[LabelledBatch]:
+        return self.scoring.result() or []
+
+    @property
+    def ready_to_commit(self) -> bool:
+        return self.scoring.done() and self.scoring.result() is not None and not self.fetched.tenure.ended
 
 
 @dataclass(frozen=True)
@@ -66,9 +74,9 @@ class Labeller:
         """A failure here ends the worker, with these batches uncommitted."""
         while True:
             scored = await self._next_scored()
-            if not scored[0].fetched.tenure.ended and await self._commit(scored):
+            if scored[0].ready_to_commit and await self._commit(scored):
                 for each in scored:
-                    self._count(each.fetched, each.scoring.result())
+                    self._count(each.fetched, each.parts)
             for each in scored:
                 each.event.ack()
 
@@ -86,8 +94,11 @@ class Labeller:
 
     async def _score(
         self, fetched: FetchedBatch, batch: MessageBatch, turns: asyncio.Semaphore
-    ) -> list[LabelledBatch]:
+    ) -> list[LabelledBatch] | None:
+        """None for a batch that is dropped. Turns are taken in order, so all behind it are dropped too."""
         async with turns:
+            if fetched.tenure.closing:
+                return None
             if self.schema_supply:
                 batch = replace(batch, schemas=await self.schema_supply.for_batch(fetched))
             if fetched.tenure.ended or not batch.messages:
@@ -95,19 +106,19 @@ class Labeller:
             return await label_despite_losses(self.pool, batch)
 
     async def _next_scored(self) -> list[Underway]:
-        """The oldest batch, and those of its tenure behind it that are ready too, to share a checkpoint."""
+        """The oldest batch, and those behind it that are ready too, to share a checkpoint."""
         underway = self._underway
         while not underway:
             self._arrived.clear()
             await self._arrived.wait()
         await underway[0].scoring
-        tenure, scored = underway[0].fetched.tenure, []
-        while underway and underway[0].scoring.done() and underway[0].fetched.tenure is tenure:
+        scored = [underway.popleft()]
+        while scored[0].ready_to_commit and underway and underway[0].ready_to_commit:
             scored.append(underway.popleft())
         return scored
 
     async def _commit(self, scored: list[Underway]) -> bool:
-        messages = [message for each in scored for part in each.scoring.result() for message in part.messages]
+        messages = [message for each in scored for part in each.parts for message in part.messages]
         reached = {partition: at for each in scored for partition, at in each.fetched.reached.items()}
         tenure, limits = scored[0].fetched.tenure, scored[0].batch.size_limits
         self.health.begin_wait(self.committing)

@@ -3,7 +3,9 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
-from typing import Final
+from typing import Any, Final
+
+import msgspec
 
 from earmuff.errors import RecordError
 from earmuff.formats.messages import decode_message
@@ -42,6 +44,9 @@ class MessageBatch:
     # With this, results are written as Avro.
     result_schema_id: int | None = None
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _reduced(self, Incoming)
+
 
 @dataclass(frozen=True)
 class LabelledBatch:
@@ -50,6 +55,9 @@ class LabelledBatch:
     messages: list[Outgoing]
     tally: Tally
     skipped: int = 0
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _reduced(self, Outgoing)
 
 
 def label_batch(scorer: GuardedScorer, batch: MessageBatch) -> LabelledBatch:
@@ -115,3 +123,14 @@ def _fit_result(
         if not result.triggers:
             return None
         result = result.with_triggers_capped(len(result.triggers) // 2)
+
+
+def _reduced(batch: MessageBatch | LabelledBatch, message_type: type) -> tuple[Any, ...]:
+    """Messages cross between processes as MessagePack, which takes a fraction of pickle's time."""
+    fields = vars(batch) | {"messages": msgspec.msgpack.encode(batch.messages)}
+    return _restored, (type(batch), message_type, fields)
+
+
+def _restored(batch_type: type, message_type: Any, fields: dict[str, Any]) -> object:
+    unpacked = msgspec.msgpack.decode(fields["messages"], type=list[message_type])
+    return batch_type(**fields | {"messages": unpacked})

@@ -46,6 +46,8 @@ class Tenure:
     credentials: object
     committed: dict[int, int]
     fetched: dict[int, int]
+    # The worker is stopping, and starts to score no more of it.
+    closing: bool = False
     ended: bool = False
 
 
@@ -56,6 +58,7 @@ class FetchedBatch:
     tenure: Tenure
     messages: list[Incoming]
     reached: dict[int, int]
+    size: int
 
 
 @dataclass(frozen=True)
@@ -144,7 +147,8 @@ class GroupMember:
     def _batches(self, tenure: Tenure, events: list[Any]) -> Iterator[FetchedBatch]:
         messages: list[Incoming] = []
         reached: dict[int, int] = {}
-        room, repositioned = self.intake.batch_bytes, set()
+        filled, repositioned = 0, set()
+        most_records, most_bytes = self.intake.batch_records, self.intake.batch_bytes
         for event in events:
             partition, error = event.partition(), event.error()
             if partition in repositioned:
@@ -152,11 +156,11 @@ class GroupMember:
             if error is None:
                 message = incoming(event)
                 size = len(message.value or b"")
-                if size > room and messages:
-                    yield FetchedBatch(tenure=tenure, messages=messages, reached=reached)
-                    messages, reached, room = [], {}, self.intake.batch_bytes
+                if len(messages) >= most_records or (filled + size > most_bytes and messages):
+                    yield FetchedBatch(tenure=tenure, messages=messages, reached=reached, size=filled)
+                    messages, reached, filled = [], {}, 0
                 messages.append(message)
-                room -= size
+                filled += size
                 position = message.offset + 1
             elif error.code() == KafkaError._PARTITION_EOF:
                 position = event.offset()
@@ -171,7 +175,7 @@ class GroupMember:
             if position != tenure.fetched[partition]:
                 reached[partition] = tenure.fetched[partition] = position
         if reached:
-            yield FetchedBatch(tenure=tenure, messages=messages, reached=reached)
+            yield FetchedBatch(tenure=tenure, messages=messages, reached=reached, size=filled)
 
     def _begin_tenure(self, client: Consumer, partitions: list[TopicPartition]) -> None:
         credentials = client.consumer_group_metadata()

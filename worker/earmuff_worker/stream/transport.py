@@ -9,7 +9,7 @@ import logging
 from collections import deque
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
-from typing import Any, Final
+from typing import Any, Final, cast
 
 import faust
 import mode
@@ -25,10 +25,12 @@ FAUST_LOG: Final = logging.getLogger("faust.batches")
 IDLE_POLL_SECONDS: Final = 0.2
 BUSY_POLL_SECONDS: Final = 0.02
 FULL_POLL_SECONDS: Final = 0.5
+FULL_BATCH_WEIGHT: Final = 4
+MOST_WAITING_BYTES: Final = 64 << 20
 
 
 class TopicFlow:
-    """Hands one topic's batches to Faust, with no more than `most_unacked` out at a time."""
+    """Hands one topic's batches to Faust, with about `most_unacked` out at a time."""
 
     def __init__(self, member: GroupMember, most_unacked: int) -> None:
         self.member = member
@@ -41,33 +43,41 @@ class TopicFlow:
         await member.run(member.join)
         fetched: deque[FetchedBatch] = deque()
         while not self._finishing:
-            if self._unacked == self._most_unacked:
-                if not await self._wait_for_ack(FULL_POLL_SECONDS):
+            if self._unacked >= self._most_unacked:
+                acked = await self._wait_for_ack(FULL_POLL_SECONDS)
+                if not acked and sum(batch.size for batch in fetched) < MOST_WAITING_BYTES:
                     # Only a fetch serves a rebalance, and the whole group is waiting for this member.
                     fetched += await member.run(member.fetch, 1, 0)
             elif fetched:
-                self._unacked += 1
+                self._unacked += self._weight(fetched[0])
                 await deliver(_as_message(member.topic, fetched.popleft()))
             else:
                 # A fetch that waited would hold up the checkpoint, which needs the same thread.
                 seconds = 0 if self._unacked else IDLE_POLL_SECONDS
-                fetched += await member.run(member.fetch, member.intake.batch_records, seconds)
+                room = (self._most_unacked - self._unacked) * member.intake.batch_records
+                fetched += await member.run(member.fetch, room, seconds)
                 if self._unacked and not fetched:
                     await self._wait_for_ack(BUSY_POLL_SECONDS)
 
-    def ack(self) -> None:
-        self._unacked -= 1
+    def ack(self, batch: FetchedBatch) -> None:
+        self._unacked -= self._weight(batch)
         self._acked.set()
 
     async def finish(self) -> None:
-        """Take no more, and see through what was taken."""
+        """Take no more, and see through what is being scored."""
         self._finishing = True
+        if self.member.tenure:
+            self.member.tenure.closing = True
         while self._unacked:
             await self._wait_for_ack(FULL_POLL_SECONDS)
 
     async def leave(self) -> None:
         self._finishing = True
         await self.member.run(self.member.leave)
+
+    def _weight(self, batch: FetchedBatch) -> int:
+        """Long texts give long results, which stay in memory until they are committed."""
+        return 1 + FULL_BATCH_WEIGHT * batch.size // self.member.intake.batch_bytes
 
     async def _wait_for_ack(self, seconds: float) -> bool:
         self._acked.clear()
@@ -99,7 +109,7 @@ class BatchConsumer(mode.Service):
 
     def ack(self, message: Message) -> bool:
         self.unacked.discard(message)
-        self._flows[message.topic].ack()
+        self._flows[message.topic].ack(cast(FetchedBatch, message.value))
         return True
 
     def on_buffer_full(self, tp: TP) -> None:

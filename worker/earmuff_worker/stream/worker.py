@@ -40,8 +40,8 @@ log = logging.getLogger(__name__)
 RECONNECT_SECONDS: Final = 2
 LEAVE_SECONDS: Final = 5
 JOIN_CHECK_SECONDS: Final = 0.05
-# For each scoring process: one being scored, one waiting, and two on their way to the broker.
-BATCHES_UNDER_WAY: Final = 4
+# For each scoring process: enough that it has work for as long as a transaction takes.
+BATCHES_UNDER_WAY: Final = 16
 # A batch's size in bytes is bounded too: this much for each tweet that it could hold.
 BYTES_A_TWEET: Final = 2048
 TWEETS_A_SONG: Final = 4

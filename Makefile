@@ -31,7 +31,7 @@ lint: install
 
 # The quick part of `test`: no broker, no download, no training.
 check: lint
-	$(PYTEST) --ignore tests/kafka --ignore tests/training -m "not broker and not download" \
+	$(PYTEST) --ignore tests/kafka --ignore tests/training -m "not broker and not download and not training" \
 		--numprocesses auto --maxprocesses 4 --dist loadfile
 
 test: lint

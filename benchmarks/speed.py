@@ -11,7 +11,7 @@ from typing import Annotated
 
 import typer
 
-from benchmarks import apis, commands, library, peers, service
+from benchmarks import apis, commands, library, peers, report, service
 from benchmarks.plot import plot_f1_against_speed
 from benchmarks.plumbing import measure_plumbing, rate_of
 from benchmarks.timing import timed
@@ -112,6 +112,7 @@ def main(
         "kafka": partial(kafka_tables, workloads),
         "http": lambda: [service.over_http(workloads)],
         "apis": lambda: [apis.lists_through_each(workloads["SOLID"])],
+        "report": lambda: [report.in_browsers(workloads["SOLID"])],
         "commands": lambda: [commands.command_times(workloads)],
     }
     for table in itertools.chain.from_iterable(sections[name]() for name in only or sections):

@@ -1,15 +1,43 @@
 import pytest
 from playwright.sync_api import sync_playwright
 
-from tests.deploy.tools import tool
+from tests.kafka.waiting import wait_until
+from tests.worker.report.browsers import BROWSERS, launch_options
 from tests.worker.report.scripted import write_scripted_report
 
 
 @pytest.fixture(scope="module")
-def browser():
-    chromium = tool("chromium", "chromium-browser", "google-chrome")
+def downloads(tmp_path_factory):
+    return tmp_path_factory.mktemp("downloads")
+
+
+@pytest.fixture(scope="module")
+def playwright():
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium)
+        yield playwright
+
+
+@pytest.fixture(scope="module", params=BROWSERS)
+def browser(request, playwright, downloads):
+    options = launch_options(request.param)
+    browser = getattr(playwright, request.param).launch(**options, downloads_path=downloads)
+    yield browser
+    browser.close()
+
+
+@pytest.fixture
+def export(downloads, tmp_path):
+    """Presses a page's export button, and gives the file. Firefox tells Playwright nothing of it."""
+
+    def finished():
+        files = list(downloads.iterdir())
+        return len(files) == 1 and files[0].suffix in ("", ".csv") and files[0].stat().st_size and files[0]
+
+    def press(page):
+        page.click("#export")
+        return wait_until(finished, "the export").replace(tmp_path / "decisions.csv")
+
+    return press
 
 
 @pytest.fixture

@@ -39,10 +39,17 @@ class ScriptedScorer(FakeScorer):
             categories=["profanity"] if flagged else [],
             disagrees=None if declared is None else declared != flagged,
             action="allow",
+            harms={},
         )
         if not record.text:
             result = replace(
-                result, label="unknown", score=None, reason="empty", harms=None, action="unjudged"
+                result,
+                label="unknown",
+                flagged=None,
+                score=None,
+                reason="empty",
+                harms=None,
+                action="unjudged",
             )
         return replace(result, **self._script.get(record.id, {}))
 

@@ -47,6 +47,7 @@ def test_a_policy_without_text_keeps_it_out_of_the_page(run_report, tmp_path):
     page = run_report("--policy", tmp_path / "policy.toml")
     expect(page.locator("article").first).to_contain_text("line 2, 1:05")
     assert not [text for text in ("water mill", "f**k", "Loud", "Broken") if text in page.content()]
+    expect(page.locator("#review")).to_be_hidden()
 
 
 def test_a_file_that_breaks_off_leaves_the_earlier_report(tmp_path):

@@ -3,6 +3,8 @@
 import pytest
 from playwright.sync_api import expect
 
+from earmuff.result import Trigger
+
 MARKUP = '</script><!--<script>document.title="run"</script><img src="x.png" onerror="alert(1)"> {{ 7*7 }}'
 GENTLE = "The morning sun comes over the hill\nAnd I walk you home by the water mill"
 SONGS = [
@@ -64,7 +66,7 @@ def test_totals_by_action_and_by_harm_are_filters_that_combine(report):
     actions.filter(has_text="ask legal").click()
     expect(page.locator("h3")).to_have_text(["own"])
     harms.first.click()
-    expect(page.locator("[aria-pressed=true]")).to_have_count(1)
+    expect(page.locator("[data-filter][aria-pressed=true]")).to_have_count(1)
 
 
 def test_a_card_has_its_action_and_its_notable_harms_and_the_rest_on_request(report):
@@ -172,7 +174,7 @@ def test_a_filters_results_come_into_view(report, page, screen):
     page.locator("#albums .choice").last.click()
     expect(page.locator("article")).to_have_count(2)
     expect(page.locator("article").first).to_be_in_viewport()
-    assert page.evaluate("document.documentElement.scrollWidth") == screen["width"]
+    assert page.evaluate("document.documentElement.scrollWidth - document.documentElement.clientWidth") == 0
 
 
 def test_the_keyboard_reaches_cards_and_weights_and_never_loses_its_place(report):
@@ -218,10 +220,20 @@ def test_entities_are_decoded_and_the_marks_stay_on_their_words(report):
     expect(page.locator("h3")).to_have_text(["R&B darn"])
 
 
+def test_a_trigger_within_another_is_marked_within_it(report):
+    phrase = Trigger("darn old darn toad", "", "text", 5, 23, 1, "insult", "bert", 0.6)
+    words = [Trigger("darn", "darn", "text", n, n + 4, 1, "profanity", "lexicon", 0.9) for n in (5, 14)]
+    page = report([{"text": "😀 oh darn old darn toad!"}], {"1": {"triggers": [*words, phrase]}})
+    page.fill("#search", "rn ol")
+    assert texts(page.locator("article .text")) == ["😀 oh darn old darn toad!"]
+    assert page.locator(".text > mark").all_text_contents() == ["darn old darn toad"]
+    assert page.locator("mark mark").all_text_contents() == ["darn", "darn"]
+
+
 def test_twenty_thousand_songs_are_paged_and_all_searchable(report):
     page = report(catalogue(20_000))
     expect(page.locator("#count")).to_have_text("20,000 of 20,000")
-    assert page.locator("*").count() < 2_000
+    assert page.locator("*").count() < 3_000
     page.click("#records .more")
     expect(page.locator("article")).to_have_count(100)
     page.fill("#search", "no. 19999.")

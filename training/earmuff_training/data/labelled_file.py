@@ -5,29 +5,20 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+from msgspec.structs import replace
+
 from earmuff.errors import InputError, RecordError
-from earmuff.formats.files import read_rows
+from earmuff.formats.files import Row, read_rows
+from earmuff.formats.formula_cells import unguarded
 from earmuff.records.fields import find
+from earmuff.records.labels import LABEL_FIELDS, as_label, as_share
 from earmuff.records.record import Record
 from earmuff.records.shape import Shape
-from earmuff.result import Kind
+from earmuff.result import KINDS, Kind
 from earmuff_training.data.example import OFFENCES, POST_HARMS, Example
 
-_LABEL_FIELDS = ("label", "flagged", "explicit", "offensive", "subtask_a", "average")
-_FLAGGED = ("1", "true", "yes", "y", "explicit", "offensive", "off", "toxic")
-_HARMLESS = (
-    "0",
-    "false",
-    "no",
-    "n",
-    "not_explicit",
-    "notexplicit",
-    "not_offensive",
-    "not",
-    "not_toxic",
-    "clean",
-)
-_LABELS = dict.fromkeys(_FLAGGED, 1.0) | dict.fromkeys(_HARMLESS, 0.0)
+# Only the decisions exported from a report have this column.
+_MARK_OF_AN_EXPORT = "earmuff_label"
 _FEWEST_OF_A_CLASS = 5
 
 
@@ -38,8 +29,11 @@ def read_labelled(
     shape = shape or Shape()
     for row in read_rows(path, shape):
         try:
-            record = row.read(shape, kind)
-            if isinstance(record, Record) and isinstance(fields := row.fields, dict):
+            fields = row.fields if isinstance(row.fields, dict) else {}
+            record = (
+                _decided(row, fields, shape, kind) if _MARK_OF_AN_EXPORT in fields else row.read(shape, kind)
+            )
+            if isinstance(record, Record):
                 yield record.kind, _example(record, fields)
         except RecordError as error:
             raise InputError(f"{path}: {row.describe(error)}") from None
@@ -59,11 +53,20 @@ def hold_out(examples: list[Example], path: Path) -> tuple[list[Example], list[E
     return [e for e in examples if e.text not in held], [e for e in examples if e.text in held]
 
 
+def _decided(row: Row, fields: dict[str, Any], shape: Shape, kind: Kind | None) -> Record | None:
+    """An export may hold both kinds, and rows with only a note. Its text is guarded against spreadsheets."""
+    own_kind = next((each for each in KINDS if each == fields.get("kind")), kind)
+    record = row.read(shape, own_kind)
+    if not isinstance(record, Record) or kind not in (None, own_kind) or not _is_filled(fields.get("label")):
+        return None
+    return replace(record, text=unguarded(record.text), title=unguarded(record.title))
+
+
 def _example(record: Record, fields: dict[str, Any]) -> Example:
     """A post may have a column for each harm. An empty cell is unknown. The label may follow from them."""
     cells = [(harm, *find(fields, (harm,))) for harm in POST_HARMS if record.kind == "tweet"]
     harms = {harm: _label(field, value) for harm, field, value in cells if _is_filled(value)}
-    field, value = find(fields, _LABEL_FIELDS)
+    field, value = find(fields, LABEL_FIELDS)
     if harms and not _is_filled(value):
         label = max(harms.get(name, 0.0) for name in OFFENCES)
     else:
@@ -75,17 +78,16 @@ def _example(record: Record, fields: dict[str, Any]) -> Example:
         harms,
         title=record.title,
         genre=str(genre) if genre else None,
-        std=_share(std) or 0,
+        std=as_share(std) or 0,
     )
 
 
 def _label(field: str | None, value: Any) -> float:
     if field is None:
-        raise RecordError("no_label", f"no label: looked for a field named {', '.join(_LABEL_FIELDS)}")
-    spelled = "" if value is None else "_".join(str(value).lower().replace("-", " ").split())
-    if not spelled:
+        raise RecordError("no_label", f"no label: looked for a field named {', '.join(LABEL_FIELDS)}")
+    if not _is_filled(value):
         raise RecordError("no_label", f"its '{field}' is missing")
-    label = _LABELS.get(spelled, _share(spelled))
+    label = as_label(value)
     if label is None:
         raise RecordError("no_label", f"its '{field}' is not a label: use 1 or 0, true or false, yes or no")
     return label
@@ -93,11 +95,3 @@ def _label(field: str | None, value: Any) -> float:
 
 def _is_filled(cell: Any) -> bool:
     return cell is not None and bool(str(cell).strip())
-
-
-def _share(value: Any) -> float | None:
-    try:
-        number = float(str(value).replace(",", "."))
-    except ValueError:
-        return None
-    return number if 0 <= number <= 1 else None

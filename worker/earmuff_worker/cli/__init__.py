@@ -12,6 +12,7 @@ for command in (
     service.demo,
     files.score,
     files.report,
+    files.compare,
     service.worker,
     service.serve,
     topics.feed,

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Final
 import typer
 
 from earmuff_worker.cli import options
+from earmuff_worker.cli.against import Against
 from earmuff_worker.cli.option_groups import with_option_groups
 from earmuff_worker.cli.service import Models
 
@@ -104,6 +105,31 @@ def report(
     policy = Policy.load(models.policy) if models.policy else Policy()
     scorer = Scorer.load(models.profile, bundle=models.bundle, policy=policy, device=models.device)
     write_report(job, scorer, output, album_field=album_field, include_text=policy.include_text)
+    _finish(job, output)
+
+
+@with_option_groups
+def compare(
+    *,
+    output: Annotated[Path, typer.Option("--output", "-o", help="The page to write.")] = Path("changes.html"),
+    source: InputFile,
+    models: Models,
+    against: Against,
+) -> None:
+    """Show which records a new policy or bundle gives another action, against the shipped ones or others."""
+    from earmuff import Scorer
+    from earmuff.records.labels import LABEL_FIELDS
+    from earmuff_worker.report.comparison import Comparison
+    from earmuff_worker.report.page import write_comparison
+
+    job = source.job(progress=True, copy_if_there=LABEL_FIELDS)
+    _check_output(output, job, (".html", ".htm"))
+    new, old = Scorer.load(**vars(models)), against.load(models) or Scorer.load(device=models.device)
+    if new.model == old.model:
+        raise typer.BadParameter("both sides are the same: name a --policy, --bundle or --profile to try")
+    comparison = Comparison(new=new, old=old)
+    write_comparison(job, comparison, output, include_text=new.policy.include_text)
+    print(comparison.summary(job.scored))
     _finish(job, output)
 
 

@@ -2,12 +2,12 @@
 
 import codecs
 import csv
-import re
 from collections.abc import Iterable, Sequence
 from typing import BinaryIO, Final, get_args
 
 import msgspec
 
+from earmuff.formats.formula_cells import guarded
 from earmuff.result import Category, Result, Trigger
 from earmuff_worker.files.job import Scored
 
@@ -15,8 +15,6 @@ RESULT_COLUMNS: Final = ("id", "kind", "label", "score", "review", "disagrees", 
 HARMS: Final = get_args(Category)
 # These follow the copied columns, which sheets and scripts may find by their place.
 LAST_COLUMNS: Final = ("action", *(f"harms.{harm}" for harm in HARMS))
-# A spreadsheet set to another separator starts cells after semicolons, tabs and line breaks, quoted or not.
-_FORMULA_START: Final = re.compile(r'(?:^|(?<=[;\t\r\n]))(?=[ "]*[=+\-@＝＋－＠])|^(?=[\t\r\n])')
 
 
 def write_json_lines(batches: Iterable[Scored], stream: BinaryIO) -> None:
@@ -63,7 +61,7 @@ def _describe(trigger: Trigger) -> str:
 
 def _cell(value: object) -> str:
     if isinstance(value, str):
-        return _FORMULA_START.sub("'", value)
+        return guarded(value)
     if isinstance(value, dict | list):
         return _cell(msgspec.json.encode(value).decode())
     return "" if value is None else msgspec.json.encode(value).decode()

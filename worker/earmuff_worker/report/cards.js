@@ -11,7 +11,7 @@ function fieldOf(text, triggers, pattern) {
   return { characters, triggers, hits: hitsIn(characters, pattern) };
 }
 
-// The range from `start` to `end`, with each span in it wrapped. `plain(from, to)` draws what is in and between them.
+// The range from `start` to `end`, with each span in it wrapped. `plain(from, to)` draws what is between them.
 function wrapped(spans, start, end, plain, wrap) {
   const nodes = document.createDocumentFragment();
   let done = start;
@@ -19,7 +19,7 @@ function wrapped(spans, start, end, plain, wrap) {
     const from = Math.max(span.start, done);
     const to = Math.min(span.end, end);
     if (to <= from) continue;
-    nodes.append(plain(done, from), wrap(plain(from, to), span));
+    nodes.append(plain(done, from), wrap(from, to, span));
     done = to;
   }
   nodes.append(plain(done, end));
@@ -36,11 +36,21 @@ function triggerMark(content, trigger) {
   return mark;
 }
 
+// A swear word within an attack's phrase is a trigger too, and is marked within that phrase's mark.
+function marked(triggers, start, end, plain) {
+  const outermost = [];
+  for (const trigger of triggers.toSorted((a, b) => a.start - b.start || b.end - a.end)) {
+    if (trigger.end <= outermost.at(-1)?.end) outermost.at(-1).within.push(trigger);
+    else outermost.push({ ...trigger, within: [] });
+  }
+  const mark = (from, to, trigger) => triggerMark(marked(trigger.within, from, to, plain), trigger);
+  return wrapped(outermost, start, end, plain, mark);
+}
+
 function highlighted({ characters, triggers, hits }, start = 0, end = characters.length) {
   const text = (from, to) => characters.slice(from, to).join("");
-  const withHits = (from, to) => wrapped(hits, from, to, text, (content) => element("span", "hit", content));
-  const inOrder = triggers.toSorted((a, b) => a.start - b.start || b.weight - a.weight);
-  return wrapped(inOrder, start, end, withHits, triggerMark);
+  const hit = (from, to) => element("span", "hit", text(from, to));
+  return marked(triggers, start, end, (from, to) => wrapped(hits, from, to, text, hit));
 }
 
 function place({ line, time }) {
@@ -104,12 +114,14 @@ function evidence(result) {
     element("ul", "", harms.length && element("li", "", harms.join(" · ")), ...result.triggers.map(item)));
 }
 
-function badges({ result, declared }) {
+function badges({ result, declared, before, labelled }) {
   const verdict = result.score?.toFixed(2) ?? REASONS[result.reason] ?? result.reason;
   return [
+    typeof labelled === "boolean" && badge("unknown", `labelled ${spaced(labelName({ result }, labelled))}`),
     result.disagrees && badge("disagrees", declared ? "declared explicit" : "declared not explicit"),
     result.review && result.action !== "review" && badge("review", "in doubt"),
     badge(result.label, `${spaced(result.label)} · ${verdict}`),
+    before && badge("before unknown", `was ${spaced(before.action)} · ${before.score?.toFixed(2) ?? "no score"}`),
     result.action && badge(`action ${actionTone(result.action)}`, spaced(result.action)),
   ];
 }

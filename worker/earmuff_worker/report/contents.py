@@ -1,8 +1,10 @@
 """What the page's script is given: an entry for each record, and then the albums."""
 
+import hashlib
 from collections.abc import Mapping
 from typing import Any
 
+import msgspec
 from msgspec.structs import replace
 
 from earmuff.records.fields import find
@@ -26,6 +28,8 @@ class Contents:
         texts = {record.title_field: record.title, record.text_field: record.text}
         texts |= {attachment.field: attachment.text for attachment in record.attachments}
         return {
+            # Without the text there is nothing to decide, and a hash of a short text gives it away.
+            "key": _key(record) if self._include_text else None,
             "result": replace(_for_decoded(result, texts), extra=None, masked=None),
             "harms": harms_found(result),
             "title": self._shown(record.title),
@@ -67,6 +71,12 @@ class Contents:
 
     def _shown(self, text: str) -> str:
         return decoded(text) if self._include_text else ""
+
+
+def _key(record: Record) -> str:
+    """A decision is kept under this, so it outlasts a new report, but not an edit of the text."""
+    texts = [record.kind, record.id, record.title, record.text, *(each.text for each in record.attachments)]
+    return hashlib.blake2b(msgspec.json.encode(texts), digest_size=10).hexdigest()
 
 
 def _album(releases: list[Release]) -> dict[str, Any]:

@@ -30,6 +30,14 @@ function showActions(entries) {
   for (const action of actions) byId("actions").append(total("action", action, actionTone(action), counts.get(action)));
 }
 
+function showChanges(entries) {
+  const counts = [...countsOf(entries.map(changeOf).filter(Boolean))].sort((a, b) => b[1] - a[1]);
+  byId("changes").hidden = !counts.length;
+  // Totals of only the records that change would be taken for the file's.
+  byId("actions").hidden ||= counts.length > 0;
+  for (const [change, count] of counts) byId("changes").append(total("change", change, "attention", count));
+}
+
 function showLabels(entries) {
   const captions = { disagrees: "with a disputed flag", review: "in doubt" };
   for (const label of ["disagrees", "review", ...LABELS]) {
@@ -68,7 +76,7 @@ function showAlbumTotals(albums, unplacedRows) {
 }
 
 function showAlbums(albums, view) {
-  const listed = albums.filter((album) => !view.albums || album.label === view.albums);
-  const upToTheChosen = listed.findIndex((album) => album.key === view.album) + 1;
-  showPaged(byId("albums"), listed, albumButton, Math.max(PAGE, upToTheChosen));
+  const chosen = albums.filter((album) => !view.albums || album.label === view.albums);
+  const upToTheChosen = chosen.findIndex((album) => album.key === view.album) + 1;
+  showPaged(byId("albums"), chosen, albumButton, Math.max(PAGE, upToTheChosen));
 }

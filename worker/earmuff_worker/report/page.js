@@ -29,14 +29,16 @@ const entries = [...document.querySelectorAll("script.entries")]
   .sort((a, b) => urgency(b) - urgency(a));
 const albumData = JSON.parse(byId("album-data").textContent);
 const albums = rollUp(entries, albumData);
+const entriesByKey = Map.groupBy(entries, (entry) => entry.key);
+let listed = [];
 let albumsListed = null;
 
 function showView() {
   const view = currentView();
   const pattern = patternOf(view.search);
-  const found = searched(entries.filter((entry) => inView(entry, view)), pattern);
+  listed = searched(entries.filter((entry) => inView(entry, view)), pattern);
   if (byId("search").value !== view.search) byId("search").value = view.search;
-  byId("count").textContent = `${number(found.length)} of ${number(entries.length)}`;
+  byId("count").textContent = `${number(listed.length)} of ${number(entries.length)}`;
   byId("clear").hidden = !FILTERS.some((name) => view[name]);
   // Drawing the list again would drop the focus from the album just chosen.
   if (albumsListed !== view.albums) showAlbums(albums, view);
@@ -45,11 +47,16 @@ function showView() {
     button.setAttribute("aria-pressed", view[button.dataset.filter] === button.dataset.value);
   }
   const keepShown = (shown) => keepView({ ...view, shown }, { step: false });
-  showPaged(byId("records"), found, (entry) => card(entry, pattern), view.shown, keepShown);
+  showPaged(byId("records"), listed, (entry) => withControls(card(entry, pattern), entry), view.shown, keepShown);
 }
 
 function changeView(changes, options) {
   keepView({ ...currentView(), ...changes, shown: PAGE }, options);
+  showView();
+}
+
+function showUpTo(index) {
+  keepView({ ...currentView(), shown: index + PAGE }, { step: false });
   showView();
 }
 
@@ -76,9 +83,11 @@ addEventListener("popstate", showView);
 
 byId("model").textContent = entries.length ? `· model ${entries[0].result.model}` : "";
 showActions(entries);
+showChanges(entries);
 showLabels(entries);
 showHarms(entries);
 showAlbumTotals(albums, albumData.unplaced);
 byId("lists").hidden = byId("harm-section").hidden && byId("album-section").hidden;
+if (entries[0]?.key) startReview();
 showView();
 prepareSearch(entries);

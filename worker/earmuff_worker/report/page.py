@@ -2,6 +2,7 @@
 
 import base64
 import hashlib
+from collections.abc import Iterable
 from importlib.resources import files
 from pathlib import Path
 from typing import Any, Final
@@ -10,12 +11,23 @@ import jinja2
 import msgspec
 
 from earmuff import Scorer
+from earmuff.formats.formula_cells import FORMULA_START
+from earmuff.result import ATTACKS
 from earmuff_worker.files.destination import written_aside
 from earmuff_worker.files.job import FileJob
+from earmuff_worker.report.comparison import Comparison
 from earmuff_worker.report.contents import Contents
 
 # Joined into one script, in this order.
-SCRIPTS: Final = ("elements.js", "search.js", "cards.js", "view.js", "filters.js", "page.js")
+SCRIPTS: Final = "elements search cards view filters decisions export controls keys page".split()
+REVIEW: Final = {
+    "harms": {
+        "tweet": ["profanity", *ATTACKS, "self_harm"],
+        "song": ["profanity", "substances", "violence", "discrimination", "sexual", "self_harm"],
+    },
+    "offences": ["profanity", *ATTACKS],
+    "formulaStart": FORMULA_START,
+}
 
 
 def write_report(
@@ -24,13 +36,30 @@ def write_report(
     contents = Contents(job.shape, album_field, include_text)
     job.on_unscored = contents.note_unscored
     entries = ([contents.entry(*pair) for pair in batch] for batch in job.run(scorer))
+    _write_page(job, entries, contents, path, comparison=None)
+
+
+def write_comparison(job: FileJob, comparison: Comparison, path: Path, *, include_text: bool) -> None:
+    contents = Contents(job.shape, None, include_text)
+    _write_page(job, comparison.entries(job, contents), contents, path, comparison)
+
+
+def _write_page(
+    job: FileJob,
+    batches: Iterable[list[dict[str, Any]]],
+    contents: Contents,
+    path: Path,
+    comparison: Comparison | None,
+) -> None:
     page = jinja2.Template(_asset("page.html"), autoescape=True).stream(
         job=job,
         name=job.path.resolve().name if job.path.exists() else "standard input",
-        batches=entries,
+        comparison=comparison,
+        batches=batches,
         albums=contents.albums,
+        review=REVIEW | {"exportName": f"{path.stem}-decisions.csv"},
         style=_asset("page.css"),
-        script="\n".join(['"use strict";', *map(_asset, SCRIPTS)]),
+        script="\n".join(['"use strict";', *(_asset(f"{name}.js") for name in SCRIPTS)]),
         script_json=_script_json,
         digest=_digest,
     )

@@ -1,6 +1,6 @@
 // What the reader has chosen to see. It lives in the address, so that Back, a reload and a bookmark keep it.
 
-const FILTERS = ["search", "action", "label", "harm", "albums", "album"];
+const FILTERS = ["search", "action", "label", "harm", "state", "change", "albums", "album"];
 
 function currentView() {
   const chosen = new URLSearchParams(location.hash.slice(1));
@@ -16,10 +16,14 @@ function keepView(view, { step }) {
 
 const hasLabel = ({ result }, label) => result.label === label || result[label] === true;
 
+const changeOf = ({ before, result }) => before && `${before.action} → ${result.action}`;
+
 function inView(entry, view) {
   return (!view.action || entry.result.action === view.action)
     && (!view.label || hasLabel(entry, view.label))
     && (!view.harm || entry.harms.includes(view.harm))
+    && (!view.state || stateOf(entry) === view.state)
+    && (!view.change || changeOf(entry) === view.change)
     && (!view.albums || entry.album?.label === view.albums)
     && (!view.album || entry.album?.key === view.album);
 }

@@ -31,7 +31,7 @@ def score_removals(examples: list[Example], results: list[Result]) -> RemovalSco
 
     def f1(pairs: list[tuple[Example, Result]]) -> Estimate:
         return macro_estimates(
-            confusion([e.label for e, _ in pairs], [r.action == REMOVE for _, r in pairs])
+            confusion([bool(e.label) for e, _ in pairs], [r.action == REMOVE for _, r in pairs])
         )[2]
 
     pairs = list(zip(examples, results, strict=True))

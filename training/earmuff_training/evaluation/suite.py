@@ -17,9 +17,12 @@ from earmuff_training.data.example import Example
 from earmuff_training.data.labelled_file import read_labelled
 from earmuff_training.evaluation.harms import HarmScores, score_harms
 from earmuff_training.evaluation.labels import LabelScores, score_labels
+from earmuff_training.evaluation.proposal import chosen_thresholds, policy_lines, proposed
 from earmuff_training.evaluation.removals import RemovalScores, cleared_by_a_kind_sentence, score_removals
 from earmuff_training.evaluation.spans import SpanScores, score_spans
+from earmuff_training.evaluation.table import Table
 from earmuff_training.evaluation.targets import TargetScores, score_targets
+from earmuff_training.evaluation.thresholds import Curve, curves
 from earmuff_training.progress import tracked
 
 _TEXTS_AT_A_TIME = 2000
@@ -31,6 +34,18 @@ class Evaluation:
     kind: Kind
     model: str
     scores: LabelScores | HarmScores | RemovalScores | SpanScores | TargetScores
+    thresholds: list[Curve] = field(default_factory=list)
+    # TOML, for a wanted precision.
+    policy_lines: str | None = None
+
+    def tables(self) -> list[Table]:
+        return [*self.scores.tables(), *(curve.table() for curve in self.thresholds)]
+
+    def markdown(self) -> str:
+        parts = [f"# {self.title}\n", *(table.markdown() for table in self.tables())]
+        if self.policy_lines:
+            parts.append(f"For the policy\n\n```toml\n{self.policy_lines}```\n")
+        return "\n".join(parts)
 
     @property
     def title(self) -> str:
@@ -45,6 +60,8 @@ class Evaluator:
     device: str = "auto"
     against: Scorer | None = None
     stage_costs: bool = True
+    precision: float | None = None
+    prevalence: float | None = None
 
     def __post_init__(self) -> None:
         self._scorer = self._load(self.policy)
@@ -76,24 +93,58 @@ class Evaluator:
 
     def of_labels(self, name: str, kind: Kind, examples: list[Example]) -> Evaluation:
         results, with_every_stage = score_examples(self._scorer, kind, examples), None
-        if self.stage_costs:
+        if self.stage_costs or self.precision is not None:
             # When every score is up for review, no early stage may settle any.
             unsure = replace(self.policy.thresholds(kind), review=(0, 1))
-            with_every_stage = score_examples(
-                self._load(replace(self.policy, **{kind: unsure})), kind, examples
-            )
+            with_every_stage = self._score_under(unsure, kind, examples)
+        # The last stage is asked near whichever threshold is set, so its scores are those to choose by.
+        thresholds = curves(examples, with_every_stage or results, self.prevalence)
+        return Evaluation(
+            set=name,
+            kind=kind,
+            model=self._scorer.model,
+            scores=self._scores(kind, examples, results, with_every_stage),
+            thresholds=thresholds,
+            policy_lines=self._policy_lines(kind, examples, results, thresholds),
+        )
+
+    def _scores(
+        self,
+        kind: Kind,
+        examples: list[Example],
+        results: list[Result],
+        with_every_stage: list[Result] | None,
+    ) -> LabelScores | HarmScores:
         harms = score_harms(examples, results, with_every_stage)
         # Some public sets give the label only for their hateful posts, or not at all.
         if any(example.label is None for example in examples):
-            return Evaluation(name, kind, self._scorer.model, harms)
+            return harms
         against = score_examples(self.against, kind, examples) if self.against else None
         scores = score_labels(examples, results, with_every_stage, against)
-        if kind == "tweet":
-            cleared = (
-                cleared_by_a_kind_sentence(examples, results, self._scorer) if self.stage_costs else None
-            )
-            scores = dataclasses.replace(scores, cleared_by_kind_sentence=cleared, harms=harms)
-        return Evaluation(name, kind, self._scorer.model, scores)
+        if kind == "song":
+            return scores
+        cleared = cleared_by_a_kind_sentence(examples, results, self._scorer) if self.stage_costs else None
+        return dataclasses.replace(scores, cleared_by_kind_sentence=cleared, harms=harms)
+
+    def _policy_lines(
+        self, kind: Kind, examples: list[Example], results: list[Result], thresholds: list[Curve]
+    ) -> str | None:
+        if self.precision is None:
+            return None
+        if not thresholds:
+            raise InputError(f"--precision needs {kind}s of both classes")
+        chosen = chosen_thresholds(thresholds, self.precision)
+        harms = {harm: None for result in results for harm in result.harms or ()}
+        proposal = proposed(self.policy, kind, harms, chosen)
+        # Other thresholds send other records to the last stage, so the figures are measured anew.
+        measured = curves(examples, self._score_under(proposal, kind, examples), self.prevalence)
+        reported = [
+            new if old.score in chosen else old for old, new in zip(thresholds, measured, strict=True)
+        ]
+        return policy_lines(kind, proposal, chosen, reported)
+
+    def _score_under(self, thresholds: Thresholds, kind: Kind, examples: list[Example]) -> list[Result]:
+        return score_examples(self._load(replace(self.policy, **{kind: thresholds})), kind, examples)
 
     def _load(self, policy: Policy) -> Scorer:
         return Scorer.load(self.profile, bundle=self.bundle, policy=policy, device=self.device)

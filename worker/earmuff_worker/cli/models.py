@@ -1,12 +1,15 @@
 """The commands that train and measure models. They need the `train` extra."""
 
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, suppress
 from pathlib import Path
 from typing import Annotated, Literal
 
 import typer
 
 from earmuff_worker.cli import options
+from earmuff_worker.cli.against import Against
+from earmuff_worker.cli.option_groups import with_option_groups
+from earmuff_worker.cli.service import Models
 
 Data = Annotated[Path, typer.Option(help="The folder of the public data sets, or one labelled file.")]
 Work = Annotated[
@@ -35,42 +38,63 @@ def train(
     print(train(Run.start(parsed, data, work, device, Shape.of(text=text_field)), out).markdown())
 
 
+def _share(text: str) -> float:
+    """A share such as 0.02 or 2%."""
+    with suppress(ValueError):
+        share = float(text.removesuffix("%")) / (100 if text.endswith("%") else 1)
+        if 0 < share < 1:
+            return share
+    raise typer.BadParameter("give a share between 0 and 1, such as 0.02 or 2%")
+
+
+@with_option_groups
 def evaluate(
     sets: Annotated[
         list[str],
         typer.Argument(help="Labelled files, or with --data sets such as olid/test and lyrics/dev."),
     ],
+    *,
     data: Annotated[Path | None, typer.Option(help="The folder of the public data sets.")] = None,
     kind: options.Kind = None,
-    profile: options.Profile = "default",
-    bundle: options.Bundle = None,
-    policy: options.Policy = None,
-    device: options.Device = "auto",
-    against: Annotated[
-        str | None, typer.Option(help="A bundle to compare with, or a shipped profile.")
+    models: Models,
+    against: Against,
+    precision: Annotated[
+        float | None,
+        typer.Option(parser=_share, metavar="SHARE", help="Print the policy lines for this precision."),
+    ] = None,
+    prevalence: Annotated[
+        float | None,
+        typer.Option(
+            parser=_share, metavar="SHARE", help="Restate thresholds for a feed with this share of offence."
+        ),
     ] = None,
     stage_costs: Annotated[bool, typer.Option(help="Also run every stage on every record.")] = True,
     json: Annotated[bool, typer.Option("--json", help="Print JSON, not tables.")] = False,
     html: Annotated[Path | None, typer.Option(help="Also write a page with plots.")] = None,
     text_field: options.TextField = None,
 ) -> None:
-    """Measure a bundle on labelled texts."""
+    """Measure a bundle on labelled texts, and choose thresholds."""
     with _train_extra():
         import msgspec
 
-        from earmuff import Scorer
         from earmuff.policy import Policy
         from earmuff.records.shape import Shape
         from earmuff_training.evaluation.suite import Evaluator
         from earmuff_worker.files.destination import refuse_to_overwrite, written_aside
 
     if html:
-        refuse_to_overwrite(html, [*map(Path, sets), policy])
-    rules, other = Policy.load(policy) if policy else Policy(), None
-    if against:
-        its_profile, its_bundle = (profile, against) if Path(against).exists() else (against, None)
-        other = Scorer.load(its_profile, bundle=its_bundle, policy=rules, device=device)
-    evaluator, evaluations = Evaluator(bundle, profile, rules, device, other, stage_costs), []
+        refuse_to_overwrite(html, [*map(Path, sets), models.policy, against.against_policy])
+    evaluator = Evaluator(
+        bundle=models.bundle,
+        profile=models.profile,
+        policy=Policy.load(models.policy) if models.policy else Policy(),
+        device=models.device,
+        against=against.load(models),
+        stage_costs=stage_costs,
+        precision=precision,
+        prevalence=prevalence,
+    )
+    evaluations = []
     for name in sets:
         if data and not Path(name).is_file():
             evaluations.append(evaluator.of_set(name, data))
@@ -78,10 +102,8 @@ def evaluate(
             evaluations += evaluator.of_file(Path(name), kind, Shape.of(text=text_field))
     if json:
         print(msgspec.json.format(msgspec.json.encode(evaluations)).decode())
-    for evaluation in () if json else evaluations:
-        print(
-            f"# {evaluation.title}\n", *(table.markdown() for table in evaluation.scores.tables()), sep="\n"
-        )
+    else:
+        print(*(evaluation.markdown() for evaluation in evaluations), sep="\n")
     if html:
         from earmuff_training.evaluation.page import html_page
 

@@ -6,7 +6,7 @@ import signal
 import threading
 import time
 
-from earmuff_worker.broker import replay
+from earmuff_worker.broker import producer, replay
 from earmuff_worker.broker.producer import ConfirmingProducer
 from earmuff_worker.scoring.plan import ScoringPlan
 from earmuff_worker.scoring.pool import ScoringPool
@@ -75,6 +75,14 @@ def rebalance_in_the_middle_of_a_fetch():
             return events
 
     member.Consumer = Consumer
+
+
+def never_return_from_sending_offsets():
+    class Producer(producer.Producer):
+        pass
+
+    _before_call(2, Producer, "send_offsets_to_transaction", lambda: time.sleep(3600))
+    producer.Producer = Producer
 
 
 def break_the_agent():

@@ -125,7 +125,7 @@ def test_forbidden_transactions_are_named_at_start_with_the_way_round_them(pipel
 
 def test_no_request_is_over_a_megabyte_however_many_partitions_it_is_for(pipeline):
     rows = "".join(f'{{"id": {n}, "text": "hi", "bio": "{"x" * 300_000}"}}\n' for n in range(60))
-    assert pipeline.create(partitions=6).run("feed", stdin=rows).returncode == 0
+    assert pipeline.create(partitions=6).run("feed", stdin=rows).stderr == "earmuff: 60 sent\n"
     worker = pipeline.worker("--tweet-copy=bio", "--batch-size=4096")
 
     assert pipeline.assert_nothing_lost(worker) == 0

@@ -25,6 +25,9 @@ def test_killing_a_leader_and_the_coordinators_loses_nothing(each_delivery, thre
         wait_for_more_results(worker)
         for topic in roles if each_delivery == "exactly-once" else roles[:2]:
             killed = leader_of(pipeline, topic)
+            # Frozen first, so that it dies in the middle of a checkpoint.
+            three_brokers.brokers[killed].process.send_signal(signal.SIGSTOP)
+            worker.wait_for(lambda: worker.metric("earmuff_longest_wait_seconds") > 1, "it to be held up")
             with three_brokers.brokers[killed].stopped(signal.SIGKILL):
                 worker.wait_for(
                     lambda t=topic, k=killed: leader_of(pipeline, t) not in (k, -1), "a new leader"

@@ -55,6 +55,17 @@ def test_agent_that_raises_ends_the_worker_and_its_batch_is_not_passed_over(pipe
     assert pipeline.assert_nothing_lost(pipeline.worker()) == 0
 
 
+@pytest.mark.parametrize("delivery", [EXACTLY_ONCE])
+def test_client_that_overruns_its_timeout_is_replaced(apache_kafka, pipeline):
+    pipeline.create().send(pipeline.tweets, tweets(2000))
+    worker = pipeline.worker(
+        "--batch-size=50", SHORT_SESSION, env={"FAULT": "never_return_from_sending_offsets"}
+    )
+
+    assert pipeline.assert_nothing_lost(worker) == 0
+    assert "the offsets were not taken" in worker.log
+
+
 def test_fetch_dropped_in_a_rebalance_is_fetched_again(apache_kafka, pipeline, tmp_path):
     pipeline.create().send(pipeline.tweets, tweets(300))
     worker = pipeline.worker(env={"FAULT": "rebalance_in_the_middle_of_a_fetch"})

@@ -1,10 +1,11 @@
 """librdkafka's producer, with or without transactions, and with every refusal kept."""
 
 from collections.abc import Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from typing import Final
 
-from confluent_kafka import KafkaError, KafkaException, Message, Producer
+from confluent_kafka import KafkaError, KafkaException, Message, Producer, TopicPartition
 
 from earmuff_worker.broker.cluster import LASTING_REFUSALS, MOST_REQUEST_BYTES, Cluster, describe
 from earmuff_worker.broker.messages import Headers
@@ -30,6 +31,8 @@ class ConfirmingProducer:
     ) -> None:
         self.transactional_id, self.seconds, self.batch_bytes = transactional_id, seconds, batch_bytes
         self._refused: list[Message] = []
+        self._helper = ThreadPoolExecutor(1)
+        self._call: Future[None] | None = None
         config = {
             "acks": "all",
             # A flush sends at once. Until then, few large requests cost the broker less than many small ones.
@@ -66,6 +69,17 @@ class ConfirmingProducer:
                 f"no transaction coordinator answers; if the cluster has none, {WITHOUT_TRANSACTIONS}"
             ) from None
 
+    def begin_with_offsets(self, offsets: list[TopicPartition], group_credentials: object) -> None:
+        """If the group's coordinator goes away during this call, librdkafka may never return from it."""
+        self.client.begin_transaction()
+        self._call = self._helper.submit(
+            self.client.send_offsets_to_transaction, offsets, group_credentials, self.seconds
+        )
+        try:
+            self._call.result(self.seconds)
+        except TimeoutError:
+            raise KafkaException(KafkaError(KafkaError._TIMED_OUT, "the offsets were not taken")) from None
+
     def send(
         self, topic: str, key: bytes | None, value: bytes | None, headers: Headers, partition: int = -1
     ) -> None:
@@ -95,7 +109,14 @@ class ConfirmingProducer:
         return error
 
     def close(self) -> None:
-        """Drops what has not been sent."""
+        """Drops what has not been sent. A client that is stuck is left, for its successor to fence."""
+        if self._call and not self._call.done():
+            self._helper.submit(self._close_client)
+        else:
+            self._close_client()
+        self._helper.shutdown(wait=False)
+
+    def _close_client(self) -> None:
         self.client.purge()
         # A producer that was fenced says so once more.
         with suppress(KafkaException), _fatal_errors_unwrapped():

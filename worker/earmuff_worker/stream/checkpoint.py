@@ -93,9 +93,7 @@ class Checkpoint:
     def _claim(self, tenure: Tenure, reached: dict[int, int]) -> None:
         if self._transactional:
             # From here until the transaction ends, no other worker is told where to start these partitions.
-            self._producer.client.begin_transaction()
-            offsets = self._member.as_partitions(reached)
-            self._producer.client.send_offsets_to_transaction(offsets, tenure.credentials, self._seconds)
+            self._producer.begin_with_offsets(self._member.as_partitions(reached), tenure.credentials)
         else:
             # Moves nothing, but is refused if the group has moved on.
             self._member.commit({partition: tenure.committed[partition] for partition in reached})

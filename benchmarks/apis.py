@@ -3,10 +3,12 @@
 import http.client
 import json
 import os
-import statistics
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from urllib.parse import urlsplit
+
+import numpy as np
+import psutil
 
 from benchmarks.timing import timed
 from benchmarks.workloads import Workload
@@ -39,6 +41,11 @@ def post(address: str, path: str, body: str) -> None:
     assert response.read() and response.status == 200
 
 
+def processor_seconds(server: ServiceProcess) -> float:
+    main = psutil.Process(server.process.pid)
+    return sum(sum(each.cpu_times()[:2]) for each in (main, *main.children(recursive=True)))
+
+
 def lists_through_each(workload: Workload) -> Table:
     """Bodies are made beforehand and replies are not parsed, so that the server is timed and not a client."""
     texts = [record["text"] for record in workload.reshuffled(RECORDS)]
@@ -49,7 +56,7 @@ def lists_through_each(workload: Workload) -> Table:
         "Perspective's, one attribute": ("/batch", [google_batch(each, ATTRIBUTES[:1]) for each in lists]),
         "Perspective's, six attributes": ("/batch", [google_batch(each, ATTRIBUTES) for each in lists]),
     }
-    rates: dict[str, list[float]] = {name: [] for name in apis}
+    runs: dict[str, list[tuple[float, float]]] = {name: [] for name in apis}
     with (
         ServiceProcess("serve").wait_ready() as server,
         ThreadPoolExecutor(2 * len(os.sched_getaffinity(0))) as clients,
@@ -57,11 +64,14 @@ def lists_through_each(workload: Workload) -> Table:
         # They take turns, so that a busy spell of the machine falls on all alike.
         for _ in range(ROUNDS):
             for name, (path, bodies) in apis.items():
-                send = partial(post, urlsplit(server.url).netloc, path)
+                send, used = partial(post, urlsplit(server.url).netloc, path), processor_seconds(server)
                 seconds, _ = timed(lambda send=send, bodies=bodies: list(clients.map(send, bodies)))
-                rates[name].append(len(texts) / seconds)
-    medians = {name: statistics.median(each) for name, each in rates.items()}
+                runs[name].append(
+                    (len(texts) / seconds, 1e6 * (processor_seconds(server) - used) / len(texts))
+                )
+    medians = {name: np.median(each, axis=0).tolist() for name, each in runs.items()}
     rows: list[tuple[Cell, ...]] = [
-        (name, rate, rate / medians["/v1/score"]) for name, rate in medians.items()
+        (name, rate, rate / medians["/v1/score"][0], cost) for name, (rate, cost) in medians.items()
     ]
-    return Table(f"Lists of {LIST_LENGTH} tweets", ("API", "records a second", "share of /v1/score"), rows)
+    header = ("API", "records a second", "share of /v1/score", "processor µs a record")
+    return Table(f"Lists of {LIST_LENGTH} tweets", header, rows)

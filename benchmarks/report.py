@@ -18,7 +18,11 @@ RUNS = 3
 SEARCHES = ("e", "you", "good morning", "I'm", "zzyzx")
 # The page's own clock, read once the next frame has been drawn.
 AFTER_A_FRAME = "await new Promise((done) => requestAnimationFrame(() => setTimeout(done)))"
-OPENED = f"async () => {{ {AFTER_A_FRAME}; return performance.now(); }}"
+# The page is drawn sooner, but goes on preparing its search.
+OPENED = f"""async () => {{
+    do {AFTER_A_FRAME}; while (!entries.at(-1).searchable);
+    return performance.now();
+}}"""
 ANSWERED = f"""async (query) => {{
     const began = performance.now();
     const box = document.getElementById("search");
@@ -37,7 +41,7 @@ DECIDED = f"""async () => {{
 
 
 def visit(page: Page, report: Path) -> tuple[float, float, float]:
-    """Seconds to open; milliseconds for the slowest search, begun at once, and for a decision."""
+    """Seconds to open; milliseconds for the slowest search, and for a decision."""
     page.goto(report.as_uri(), timeout=300_000)
     opened = page.evaluate(OPENED) / 1000
     assert page.inner_text("#count") == f"{RECORDS:,} of {RECORDS:,}"
@@ -47,7 +51,7 @@ def visit(page: Page, report: Path) -> tuple[float, float, float]:
     return opened, float(slowest), float(decided)
 
 
-def time_page(report: Path) -> Table:
+def time_page(report: Path, kind: str) -> Table:
     rows: list[tuple[Cell, ...]] = []
     with sync_playwright() as playwright:
         for name in BROWSERS:
@@ -55,13 +59,13 @@ def time_page(report: Path) -> Table:
             visits = [visit(browser.new_page(), report) for _ in range(RUNS)]
             rows.append((f"{name} {browser.version}", *map(statistics.median, zip(*visits, strict=True))))
             browser.close()
-    title = f"A report of {RECORDS:,} tweets, {report.stat().st_size / 1e6:.0f} MB"
+    title = f"A report of {RECORDS:,} {kind}s, {report.stat().st_size / 1e6:.0f} MB"
     return Table(title, ("browser", "opens, s", "slowest search, ms", "a decision, ms"), rows)
 
 
 def in_browsers(workload: Workload) -> Table:
     with tempfile.TemporaryDirectory() as folder:
-        records, report = Path(folder, "tweets.jsonl"), Path(folder, "report.html")
+        records, report = Path(folder, "records.jsonl"), Path(folder, "report.html")
         records.write_text("\n".join(map(json.dumps, workload.reshuffled(RECORDS)[:RECORDS])))
-        earmuff("report", records, "--output", report).check_returncode()
-        return time_page(report)
+        earmuff("report", records, "--kind", workload.kind, "--output", report).check_returncode()
+        return time_page(report, workload.kind)

@@ -112,7 +112,7 @@ def main(
         "kafka": partial(kafka_tables, workloads),
         "http": lambda: [service.over_http(workloads)],
         "apis": lambda: [apis.lists_through_each(workloads["SOLID"])],
-        "report": lambda: [report.in_browsers(workloads["SOLID"])],
+        "report": lambda: [report.in_browsers(workloads[name]) for name in ("SOLID", "songs")],
         "commands": lambda: [commands.command_times(workloads)],
     }
     for table in itertools.chain.from_iterable(sections[name]() for name in only or sections):

@@ -30,7 +30,7 @@ class Contents:
         return {
             # Without the text there is nothing to decide, and a hash of a short text gives it away.
             "key": _key(record) if self._include_text else None,
-            "result": replace(_for_decoded(result, texts), extra=None, masked=None),
+            "result": replace(_for_decoded(result, texts), extra=None, masked=None, scores={}),
             "harms": harms_found(result),
             "title": self._shown(record.title),
             "titleField": record.title_field,

@@ -26,7 +26,9 @@ function rollUp(entries, { albums, albumOfRelease }) {
 
 const entries = [...document.querySelectorAll("script.entries")]
   .flatMap((block) => JSON.parse(block.textContent))
-  .sort((a, b) => urgency(b) - urgency(a));
+  .map((entry) => [urgency(entry), entry])
+  .sort((a, b) => b[0] - a[0])
+  .map(([, entry]) => entry);
 const albumData = JSON.parse(byId("album-data").textContent);
 const albums = rollUp(entries, albumData);
 const entriesByKey = Map.groupBy(entries, (entry) => entry.key);

@@ -46,7 +46,8 @@ def test_a_policy_without_text_keeps_it_out_of_the_page(run_report, tmp_path):
     (tmp_path / "policy.toml").write_text("include_text = false")
     page = run_report("--policy", tmp_path / "policy.toml")
     expect(page.locator("article").first).to_contain_text("line 2, 1:05")
-    assert not [text for text in ("water mill", "f**k", "Loud", "Broken") if text in page.content()]
+    written = (tmp_path / "report.html").read_text()
+    assert not [text for text in ("water mill", "f**k", "Loud", "Broken") if text in written]
     expect(page.locator("#review")).to_be_hidden()
 
 

@@ -5,6 +5,10 @@ const REASONS = { empty: "no text", unsupported_language: "not in a language tha
 // A harm below this is listed only among the card's scores.
 const NOTABLE_HARM = 0.2;
 
+const TRIGGER_FIELDS = dataIn(byId("trigger-fields"));
+const TERM_COLUMN = TRIGGER_FIELDS.indexOf("term");
+const asTrigger = (row) => Object.fromEntries(TRIGGER_FIELDS.map((name, column) => [name, row[column]]));
+
 // Offsets count code points, so a field's text is an array of those and not a string.
 function fieldOf(text, triggers, pattern) {
   const characters = Array.from(text);
@@ -54,7 +58,7 @@ function highlighted({ characters, triggers, hits }, start = 0, end = characters
 }
 
 function place({ line, time }) {
-  if (time === undefined) return `line ${line}`;
+  if (typeof time !== "number") return `line ${line}`;
   return `line ${line}, ${Math.floor(time / 60)}:${String(Math.floor(time % 60)).padStart(2, "0")}`;
 }
 
@@ -135,7 +139,8 @@ function body(result, field) {
 }
 
 function card(entry, pattern) {
-  const { result, title, titleField, text, textField, attachments, details } = entry;
+  const { title, titleField, text, textField, attachments, details } = entry;
+  const result = { ...entry.result, triggers: entry.triggers.map(asTrigger) };
   const field = (content, path) =>
     fieldOf(content, result.triggers.filter((trigger) => trigger.field === path), pattern);
   const withHits = (content) => highlighted(fieldOf(content, [], pattern));

@@ -5,12 +5,12 @@ from collections.abc import Mapping
 from typing import Any
 
 import msgspec
-from msgspec.structs import replace
+from msgspec.structs import astuple, replace
 
 from earmuff.records.fields import find
 from earmuff.records.record import Record
 from earmuff.records.shape import Shape
-from earmuff.result import Result
+from earmuff.result import Result, Trigger
 from earmuff_worker.monitoring.tally import harms_found
 from earmuff_worker.report.albums import Release, album_numbers
 from earmuff_worker.report.entities import decoded, moved_to_decoded
@@ -30,7 +30,9 @@ class Contents:
         return {
             # Without the text there is nothing to decide, and a hash of a short text gives it away.
             "key": _key(record) if self._include_text else None,
-            "result": replace(_for_decoded(result, texts), extra=None, masked=None, scores={}),
+            "result": replace(result, triggers=[], extra=None, masked=None, scores={}),
+            # As rows: with their fields' names, a catalogue's triggers take as much room as its lyrics.
+            "triggers": [astuple(trigger) for trigger in _for_decoded(result, texts)],
             "harms": harms_found(result),
             "title": self._shown(record.title),
             "titleField": record.title_field,
@@ -93,9 +95,9 @@ def _as_text(copied: Mapping[str, Any]) -> dict[str, str]:
     return {path: decoded(str(value)) for path, value in copied.items() if value not in (None, "")}
 
 
-def _for_decoded(result: Result, texts: Mapping[str, str]) -> Result:
+def _for_decoded(result: Result, texts: Mapping[str, str]) -> list[Trigger]:
     escaped = {field: text for field, text in texts.items() if "&" in text}
     triggers = [trigger for trigger in result.triggers if trigger.field not in escaped]
     for field, text in escaped.items():
         triggers += moved_to_decoded([trigger for trigger in result.triggers if trigger.field == field], text)
-    return replace(result, triggers=triggers)
+    return triggers

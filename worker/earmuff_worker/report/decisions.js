@@ -3,7 +3,7 @@
 // An item for each record, so that two tabs do not overwrite each other's work.
 const STORED_AS = "earmuff decision ";
 const NO_DECISION = { flagged: null, harms: [], note: "" };
-const review = JSON.parse(byId("review-data").textContent);
+const review = dataIn(byId("review-data"));
 const decisions = new Map();
 // Records whose decision the browser would not keep, and which no export holds yet.
 const unkept = new Set();

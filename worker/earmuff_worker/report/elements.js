@@ -6,6 +6,7 @@ function element(tag, className, ...children) {
 }
 
 const byId = (id) => document.getElementById(id);
+const dataIn = (block) => JSON.parse(block.textContent);
 const number = (count) => count.toLocaleString("en");
 const spaced = (name) => name.replaceAll("_", " ");
 const counted = (count, noun) => `${number(count)} ${noun}${count === 1 ? "" : "s"}`;

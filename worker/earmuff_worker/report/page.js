@@ -25,11 +25,11 @@ function rollUp(entries, { albums, albumOfRelease }) {
 }
 
 const entries = [...document.querySelectorAll("script.entries")]
-  .flatMap((block) => JSON.parse(block.textContent))
+  .flatMap(dataIn)
   .map((entry) => [urgency(entry), entry])
   .sort((a, b) => b[0] - a[0])
   .map(([, entry]) => entry);
-const albumData = JSON.parse(byId("album-data").textContent);
+const albumData = dataIn(byId("album-data"));
 const albums = rollUp(entries, albumData);
 const entriesByKey = Map.groupBy(entries, (entry) => entry.key);
 let listed = [];

@@ -12,7 +12,7 @@ import msgspec
 
 from earmuff import Scorer
 from earmuff.formats.formula_cells import FORMULA_START
-from earmuff.result import ATTACKS
+from earmuff.result import ATTACKS, Trigger
 from earmuff_worker.files.destination import written_aside
 from earmuff_worker.files.job import FileJob
 from earmuff_worker.report.comparison import Comparison
@@ -57,6 +57,7 @@ def _write_page(
         comparison=comparison,
         batches=batches,
         albums=contents.albums,
+        trigger_fields=Trigger.__struct_fields__,
         review=REVIEW | {"exportName": f"{path.stem}-decisions.csv"},
         style=_asset("page.css"),
         script="\n".join(['"use strict";', *(_asset(f"{name}.js") for name in SCRIPTS)]),

@@ -22,7 +22,7 @@ function patternOf(query) {
 
 function searchable(entry) {
   if (!entry.searchable) {
-    const terms = entry.result.triggers.map((trigger) => trigger.term);
+    const terms = new Set(entry.triggers.map((row) => row[TERM_COLUMN]));
     const attached = entry.attachments.map((attachment) => attachment.text);
     const all = [entry.result.id, entry.title, ...entry.details, ...terms, entry.text, ...attached];
     entry.searchable = { title: folded(entry.title), all: folded(all.join("\0")) };

@@ -89,6 +89,14 @@ def test_the_lines_are_a_policy_that_keeps_the_usual_rules_and_moves_what_was_me
     assert "# self_harm, violence: unchanged" in lines
 
 
+def test_a_review_rule_stays_below_a_threshold_that_falls(tmp_path):
+    _, tweet = lines_for(Policy(), 0.9, tmp_path, [(20, 1, 1, 0.35), (20, 0, 0, 0.24)])
+    assert [(rule.action, rule.any["insult"]) for rule in tweet.rules[1:]] == [
+        ("remove", 0.3),
+        ("review", 0.2),
+    ]
+
+
 def test_a_users_own_rules_are_kept(tmp_path):
     rules = (Rule('tell "légal"', {"insult": 0.99}, "posts.legal"), Rule("hide", {"insult": 0.3}))
     _, tweet = lines_for(Policy(tweet=Thresholds(review=(0.2, 0.7), rules=rules)), 0.95, tmp_path)

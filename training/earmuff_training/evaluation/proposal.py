@@ -32,7 +32,14 @@ def proposed(policy: Policy, kind: Kind, harms: Collection[str], chosen: Mapping
     unplaced, rules = dict(chosen), []
     for rule in policy.rules(kind, harms):
         moved: dict[Any, Any] = {}
-        if rule.action not in (ALLOW, REVIEW):
+        acted_on = chosen.keys() - unplaced.keys()
+        if rule.action == REVIEW:
+            # Above the new threshold, it would leave nothing to review.
+            overtaken = [
+                name for name, least in rule.any.items() if name in acted_on and chosen[name] <= least
+            ]
+            moved = {name: round(Thresholds(chosen[name]).review_band[0], 3) for name in overtaken}
+        elif rule.action != ALLOW:
             moved = {name: unplaced.pop(name) for name in rule.any if name in unplaced}
         rules.append(replace(rule, any=rule.any | moved))
     thresholds = replace(policy.thresholds(kind), flag=chosen.get(LABEL, policy.thresholds(kind).flag))

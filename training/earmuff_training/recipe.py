@@ -11,6 +11,7 @@ from earmuff.errors import InputError
 from earmuff.result import Kind
 
 RECIPES = Path(__file__).parent / "recipes"
+LEXICONS = RECIPES / "lexicons"
 Servable = Literal["average", "grid", "logistic", "linear-svm"]
 
 
@@ -109,9 +110,11 @@ class TdsRecipe(NeuralRecipe, frozen=True, tag="tds"):
 
 
 class BertRecipe(NeuralRecipe, frozen=True, tag="bert"):
-    """Fine-tunes the recipe's encoder, or its first `layers` layers, with the word embeddings frozen."""
+    """Fine-tunes the recipe's encoder, or some `layers` of it: the first so many, or those listed."""
 
-    layers: int | None = None
+    layers: int | tuple[int, ...] | None = None
+    # Factorise the word embeddings to this width, and train them too. Otherwise they are frozen.
+    embedding_rank: int = 0
     strong_word_dropout: float = 0.0
 
 
@@ -160,11 +163,29 @@ class KindRecipe(Struct, frozen=True, forbid_unknown_fields=True):
     profiles: dict[str, ProfileRecipe] = {}
 
 
+class LanguageRecipe(Struct, frozen=True, forbid_unknown_fields=True):
+    # The vocabulary and the term scores are fitted on `train`, and the label's calibration on `dev`.
+    train: tuple[str, ...] = ()
+    dev: tuple[str, ...] = ()
+
+
+class FamilyRecipe(Struct, frozen=True, forbid_unknown_fields=True):
+    """Languages that share a vocabulary and members. With none listed, they are the base bundle's."""
+
+    name: str = "multilingual"
+    languages: dict[str, LanguageRecipe] = {}
+    pieces: int = 40_000
+    # More texts that the vocabulary should suit.
+    vocabulary_from: tuple[str, ...] = ()
+
+
 class Recipe(Struct, frozen=True, forbid_unknown_fields=True):
     # A bundle ("default" is the shipped one) that gives the vocabulary, the lexicon and any kind left out.
     base: str | None = None
     encoder: str = "sentence-transformers/all-MiniLM-L6-v2"
     seed: int = 0
+    # With one, the members are for these languages, and English is left as the base bundle has it.
+    family: FamilyRecipe | None = None
     song: KindRecipe | None = None
     tweet: KindRecipe | None = None
 

@@ -1,5 +1,6 @@
 """The lexicon's contents, read from its TOML file."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
@@ -41,6 +42,8 @@ class Lexicon:
     groups: frozenset[str]
     # Never a trigger by themselves.
     function_words: frozenset[str]
+    # The commonest other words. They tell the language of a post that is too short for the detector.
+    everyday: frozenset[str] = frozenset()
 
     def with_house_rules(self, allow: list[str], block: list[str], ignored: list[Category]) -> "Lexicon":
         """Naming an entry's term takes in all its forms; any other word or phrase stands for itself."""
@@ -60,13 +63,14 @@ class Lexicon:
 
 
 class _LexiconFile(msgspec.Struct, forbid_unknown_fields=True):
-    anywhere: list[str]
-    in_names: list[str]
     innocent: str
     groups: str
-    neutral: dict[str, str]
     entries: dict[Literal["strong", "coarse", "weak"], dict[Category, dict[str, str]]]
+    anywhere: list[str] = []
+    in_names: list[str] = []
+    neutral: dict[str, str] = {}
     function_words: str = ""
+    everyday: str = ""
 
 
 def parse_lexicon(toml: bytes) -> Lexicon:
@@ -87,6 +91,25 @@ def parse_lexicon(toml: bytes) -> Lexicon:
         neutral=neutral,
         groups=groups,
         function_words=frozenset(file.function_words.split()),
+        everyday=frozenset(_listed(file.everyday)),
+    )
+
+
+def joined_lexicons(lexicons: Sequence[Lexicon]) -> Lexicon:
+    """One lexicon that has the words of all."""
+
+    def union(field: str) -> frozenset[str]:
+        return frozenset().union(*(getattr(lexicon, field) for lexicon in lexicons))
+
+    return Lexicon(
+        entries=tuple(entry for lexicon in lexicons for entry in lexicon.entries),
+        anywhere=tuple(sorted(union("anywhere"))),
+        in_names=tuple(sorted(union("in_names"))),
+        innocent=union("innocent"),
+        neutral=union("neutral"),
+        groups=union("groups"),
+        function_words=union("function_words"),
+        everyday=union("everyday"),
     )
 
 

@@ -9,10 +9,10 @@ from earmuff.members.linear.member import Linear
 from earmuff.members.member import Member
 from earmuff.members.specs import BertSpec, HubSpec, LinearSpec, MemberSpec, TdsSpec
 from earmuff.members.tds.member import Tds
-from earmuff.reading.tokeniser import Tokeniser
+from earmuff.reading.words import AnyTokeniser
 
 
-def load_member(spec: MemberSpec, folder: Path, tokeniser: Tokeniser, runtime: Runtime) -> Member:
+def load_member(spec: MemberSpec, folder: Path, tokeniser: AnyTokeniser, runtime: Runtime) -> Member:
     match spec:
         case LinearSpec():
             return Linear(spec, folder)

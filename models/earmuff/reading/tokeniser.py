@@ -1,11 +1,8 @@
 """Turns texts into `Pieces`: normalise once, then one table look-up for each word."""
 
 import re
-import struct
-import zlib
 from collections.abc import Iterator, Sequence
 from operator import attrgetter
-from typing import NamedTuple
 
 from earmuff.languages.detection import is_plainly_english
 from earmuff.lexicon.entries import Lexicon
@@ -23,35 +20,18 @@ from earmuff.reading.pieces import (
     Column,
     Pieces,
 )
+from earmuff.reading.words import EMAIL_ADDRESS, SAME_WORD, WORDLESS, Word, word_hash, word_rows
 from earmuff.result import Kind
 from earmuff.text.normalise import normalise
 from earmuff.text.token_table import TokenTable
 from earmuff.text.vocabulary import Vocabulary
 from earmuff.text.words import JOINER, WordSplitter
 
-_pack_row = struct.Struct(f"={len(Column)}i").pack
-_WORDLESS = _pack_row(NO_PIECE, OPENS_TOKEN, NO_ENTRY, 0, 1, 0)
 _WORD = re.compile(r"[a-z0-9\x80-\xff]+(?:'[a-z]{1,2}\b)?")
 _PARTS = re.compile(rf"'|[^'{JOINER}]+")
-_EMAIL_ADDRESS = re.compile(r"[\w.+-]{1,64}@[a-z0-9-]{2,63}(?:\.[a-z0-9-]{1,63}){0,3}\.[a-z]{2,6}")
 # An unknown word this long may be several run together. Past the second length it surely is.
 _LONG_WORD, _TOO_LONG_FOR_A_WORD = 14, 30
 _STRETCH = re.compile(r"([a-z])\1\1+")
-# OLID writes URL where other tweets have the address itself.
-_SAME_WORD = {"https": "url", "http": "url"}
-
-
-class _Word(NamedTuple):
-    """`text` is a hit's plain form. `start` and `end` are in the token."""
-
-    text: str
-    start: int
-    end: int
-    entry: int
-
-
-def word_hash(word: str) -> int:
-    return zlib.crc32(word.encode("latin-1")) >> 1
 
 
 class Tokeniser:
@@ -73,7 +53,7 @@ class Tokeniser:
         return Pieces.of(texts, normalised, starts, self._table.look_up(normalised.data, starts, ends))
 
     def _rows_of(self, token: str) -> bytes:
-        if "@" in token and _EMAIL_ADDRESS.fullmatch(token):
+        if "@" in token and EMAIL_ADDRESS.fullmatch(token):
             return self._word_rows("url", 0, len(token), NO_ENTRY, OPENS_TOKEN)
         lead = int(token[0] == "#")
         core = token[lead:]
@@ -83,20 +63,20 @@ class Tokeniser:
         rows: list[bytes] = []
         for word, start, end, entry in self._words_of(core, hits, is_hashtag=bool(lead)):
             rows.append(self._word_rows(word, lead + start, lead + end, entry, 0 if rows else OPENS_TOKEN))
-        return b"".join(rows) or _WORDLESS
+        return b"".join(rows) or WORDLESS
 
-    def _words_of(self, token: str, hits: list[Hit], is_hashtag: bool) -> Iterator[_Word]:
+    def _words_of(self, token: str, hits: list[Hit], is_hashtag: bool) -> Iterator[Word]:
         """The hits, and the words between them."""
         done = 0
         for hit in (*hits, None):
             for found in _WORD.finditer(token, done, hit.start if hit else len(token)):
                 yield from self._run_together(found[0], found.start(), is_hashtag)
             if hit:
-                yield _Word(hit.form, hit.start, hit.end, hit.entry)
+                yield Word(hit.form, hit.start, hit.end, hit.entry)
                 done = hit.end
 
-    def _run_together(self, word: str, offset: int, is_hashtag: bool) -> list[_Word]:
-        whole, length = [_Word(word, offset, offset + len(word), NO_ENTRY)], len(_STRETCH.sub(_twice, word))
+    def _run_together(self, word: str, offset: int, is_hashtag: bool) -> list[Word]:
+        whole, length = [Word(word, offset, offset + len(word), NO_ENTRY)], len(_STRETCH.sub(_twice, word))
         if not (is_hashtag or length >= _LONG_WORD) or not word.isascii() or "'" in word:
             return whole
         parts, hits = self._matcher.split_run(word)
@@ -105,27 +85,23 @@ class Tokeniser:
             return whole
         in_hits = {place for hit in hits for place in range(hit.start, hit.end)}
         words = [
-            _Word(word[start:end], start, end, NO_ENTRY) for start, end, _ in parts if start not in in_hits
+            Word(word[start:end], start, end, NO_ENTRY) for start, end, _ in parts if start not in in_hits
         ]
-        words += [_Word(hit.form, hit.start, hit.end, hit.entry) for hit in hits]
+        words += [Word(hit.form, hit.start, hit.end, hit.entry) for hit in hits]
         words.sort(key=attrgetter("start"))
         return [each._replace(start=offset + each.start, end=offset + each.end) for each in words]
 
     def _word_rows(self, word: str, start: int, end: int, entry: int, opens: int) -> bytes:
-        word = _SAME_WORD.get(word, word)
+        word = SAME_WORD.get(word, word)
         stem = word.partition("'")[0]
         neutral = NEUTRAL if stem in self.lexicon.neutral and entry == NO_ENTRY else 0
         english = ENGLISH if is_plainly_english(stem, self.vocabulary.common) else 0
         group = GROUP if neutral and stem in self.lexicon.groups else 0
         hidden = HIDDEN if entry != NO_ENTRY and self.lexicon.entries[entry].hidden else 0
         hashed = word_hash(word if entry != NO_ENTRY else word.replace("'", ""))
-        first, *rest = self._pieces_of(word, entry)
         function = FUNCTION_WORD if stem in self.lexicon.function_words else 0
         flags = opens | OPENS_WORD | neutral | hidden | group | english | function
-        rows = _pack_row(first, flags, entry, start, end, hashed)
-        for piece in rest:
-            rows += _pack_row(piece, neutral | hidden, NO_ENTRY, start, end, hashed)
-        return rows
+        return word_rows(self._pieces_of(word, entry), flags, Word(word, start, end, entry), hashed)
 
     def _pieces_of(self, word: str, entry: int) -> list[int]:
         if word in self.vocabulary.ids:

@@ -2,7 +2,7 @@
 
 import html
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -11,6 +11,7 @@ from earmuff.arrays import Ints, bounds_of
 from earmuff.result import Kind
 from earmuff.text.characters import fold
 from earmuff.text.html_tags import MARKUP_OF_A_POST, reading_of_tag
+from earmuff.text.letters import LETTERS, fold_keeping_letters
 from earmuff.text.lyrics import MARKUP_AFTER_BRACKET
 
 # Wider than any gap that spaced-out letters may have, so that no word spans two texts.
@@ -37,6 +38,12 @@ _REWRITTEN: dict[Kind, re.Pattern[str]] = {
     "song": re.compile(
         rf"([&:\[<\x80-\U0010ffff](?:{_BEYOND_ASCII}|{_ENTITY}|{_ADDRESS}|{MARKUP_AFTER_BRACKET}))"
     ),
+}
+
+# Where letters are kept, a run of them is rewritten at once: no word ends inside it.
+_REWRITTEN_IN_RUNS = {
+    kind: re.compile(pattern.pattern.replace(_BEYOND_ASCII, f"(?<=[{LETTERS}])[{LETTERS}]*|{_BEYOND_ASCII}"))
+    for kind, pattern in _REWRITTEN.items()
 }
 
 # These may stand inside a word: as apostrophes, masks, leetspeak or filler between letters.
@@ -69,10 +76,14 @@ class Normalised:
         return start - self.original_starts[texts], end - self.original_starts[texts]
 
 
-def normalise(texts: Sequence[str], kind: Kind) -> Normalised:
-    stretches = _REWRITTEN[kind].split(SEPARATOR.join(["", *texts, ""]))
+def normalise(texts: Sequence[str], kind: Kind, keep_letters: bool = False) -> Normalised:
+    """With `keep_letters`, accents stay, and no letter is taken for one of another script."""
+    patterns, folded = (_REWRITTEN_IN_RUNS, fold_keeping_letters) if keep_letters else (_REWRITTEN, fold)
+    stretches = patterns[kind].split(SEPARATOR.join(["", *texts, ""]))
     original_edges = _edges(stretches)
-    stretches[1::2] = [fold(found) if len(found) == 1 else _rewrite(found) for found in stretches[1::2]]
+    stretches[1::2] = [
+        folded(found) if len(found) == 1 else _rewrite(found, folded) for found in stretches[1::2]
+    ]
     edges = _edges(stretches)
 
     original_starts = _edges(texts) + len(SEPARATOR) * np.arange(1, len(texts) + 2)
@@ -88,9 +99,11 @@ def _edges(strings: Sequence[str]) -> Ints:
     return bounds_of(np.fromiter(map(len, strings), np.int64, len(strings)))
 
 
-def _rewrite(markup: str) -> str:
+def _rewrite(markup: str, folded: Callable[[str], str]) -> str:
+    if not markup[0].isascii():
+        return "".join(map(folded, markup))
     if markup[0] == "&":
-        return "".join(map(fold, html.unescape("&" + markup[1:-1].rpartition(";")[2] + ";")))
+        return "".join(map(folded, html.unescape("&" + markup[1:-1].rpartition(";")[2] + ";")))
     if markup[0] in "~|`":
         return markup[-1]
     if markup[0] == "<":

@@ -20,27 +20,29 @@ _SCATTER = np.uint64(0x9E3779B97F4A7C15)
 class TokenTable:
     """A direct-mapped cache: a token that loses its slot to another is simply read again."""
 
-    def __init__(self, rows_of: Callable[[str], bytes], columns: int) -> None:
+    def __init__(self, rows_of: Callable[[str], bytes], columns: int, halvings: int = 0) -> None:
+        self._bits = _SLOT_BITS - halvings
+        self._room = _ROOM >> halvings
         self._rows_of = rows_of
-        self._rows = np.empty((_ROOM, columns), np.int32)
+        self._rows = np.empty((self._room, columns), np.int32)
         self._start_afresh()
 
     def _start_afresh(self) -> None:
         self._lock = threading.Lock()
         # For each slot: the two halves of the key, the first row and the number of rows.
-        self._slots = np.zeros((1 << _SLOT_BITS, 4), np.uint64)
+        self._slots = np.zeros((1 << self._bits, 4), np.uint64)
         self._filled = 0
         self._process = os.getpid()
 
     def look_up(self, data: bytearray, starts: Ints, ends: Ints) -> Ints:
         """The rows of every token, one token after another."""
         low, high = _keys(data, starts, ends - starts)
-        slots = _slots_of(low, high)
+        slots = _slots_of(low, high, self._bits)
         if self._process != os.getpid():
             # A fork may have caught another thread half-way through a change, with the lock held.
             self._start_afresh()
         with self._lock:
-            if self._filled > _ROOM:
+            if self._filled > self._room:
                 self._slots[:], self._filled = 0, 0
             found = self._slots.take(slots, 0)
             missing = np.flatnonzero(
@@ -71,9 +73,9 @@ class TokenTable:
         return np.column_stack((first + bounds_of(counts)[:-1], counts))[which]
 
 
-def _slots_of(low: NDArray[np.uint64], high: NDArray[np.uint64]) -> Ints:
+def _slots_of(low: NDArray[np.uint64], high: NDArray[np.uint64], bits: int) -> Ints:
     """Fibonacci hashing: multiplying scatters a key's bits, and the topmost of them name its slot."""
-    return ((low ^ high * _SCATTER) * _SCATTER >> np.uint64(64 - _SLOT_BITS)).view(np.int64)
+    return ((low ^ high * _SCATTER) * _SCATTER >> np.uint64(64 - bits)).view(np.int64)
 
 
 def _keys(data: bytearray, starts: Ints, lengths: Ints) -> tuple[NDArray[np.uint64], NDArray[np.uint64]]:

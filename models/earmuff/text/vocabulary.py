@@ -1,6 +1,6 @@
 """The word pieces that TDS and the small BERT share, so that a text is tokenised once."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 # BERT lists its words by frequency; the ones before this row are everyday English.
@@ -11,6 +11,8 @@ SHORT_WORDS = frozenset(
 )
 _LONGEST_WORD = 40
 _CONTINUES = "##"
+OPENING = "▁"
+_SCORE_OF_A_STRAY_LETTER = -100.0
 
 
 class Vocabulary:
@@ -30,6 +32,9 @@ class Vocabulary:
     def read(cls, path: Path) -> "Vocabulary":
         return cls(path.read_text("utf-8").removesuffix("\n").split("\n"))
 
+    def write(self, path: Path) -> None:
+        path.write_bytes("".join(f"{piece}\n" for piece in self.ids).encode())
+
     def __len__(self) -> int:
         return len(self.ids)
 
@@ -48,3 +53,44 @@ class Vocabulary:
             rows.append(candidates[piece])
             word, candidates = word[len(piece) :], self._continuations
         return rows
+
+
+class UnigramVocabulary(Vocabulary):
+    """SentencePiece's pieces, each with the logarithm of its frequency. `OPENING` begins a word."""
+
+    def __init__(self, scores: Mapping[str, float]) -> None:
+        super().__init__(list(scores))
+        self.scores = scores
+        self._longest = max(map(len, scores))
+
+    @classmethod
+    def read(cls, path: Path) -> "UnigramVocabulary":
+        rows = (line.split("\t") for line in path.read_text("utf-8").removesuffix("\n").split("\n"))
+        return cls({piece: float(score) for piece, score in rows})
+
+    def write(self, path: Path) -> None:
+        path.write_bytes("".join(f"{piece}\t{score:.2f}\n" for piece, score in self.scores.items()).encode())
+
+    def pieces_of(self, word: str) -> list[int]:
+        """The likeliest cut, by Viterbi's method. A letter that no piece has is left out.
+
+        >>> UnigramVocabulary({"[UNK]": 0, "▁a": -1, "▁ab": -5, "b": -3, "bc": -2, "c": -3}).pieces_of("abc")
+        [1, 4]
+        """
+        word, scores = OPENING + word, self.scores
+        if word in scores:
+            return [self.ids[word]]
+        # For each length of the word's beginning: the score of its best cut, and where its last piece starts.
+        best, starts = [0.0], [0]
+        for end in range(1, len(word) + 1):
+            highest, chosen = best[-1] + _SCORE_OF_A_STRAY_LETTER, end - 1
+            for start in range(max(0, end - self._longest), end):
+                if (piece := word[start:end]) in scores and (score := best[start] + scores[piece]) > highest:
+                    highest, chosen = score, start
+            best.append(highest)
+            starts.append(chosen)
+        pieces, end = [], len(word)
+        while end:
+            pieces.append(word[starts[end] : end])
+            end = starts[end]
+        return [self.ids[piece] for piece in reversed(pieces) if piece in scores]

@@ -17,6 +17,7 @@ from earmuff.records.shape import Shape
 from earmuff_training.data.counterfactuals import counterfactuals, filled, swapped
 from earmuff_training.data.example import POST_HARMS, Example
 from earmuff_training.data.labelled_file import read_labelled
+from earmuff_training.data.languages import language_sets
 from earmuff_training.data.written import is_held_for_dev, model_labelled, written_posts
 
 SOLID_TRAINING_FILE = "solid/task_a_distant.tsv"
@@ -44,18 +45,20 @@ _NOT_A_WORD = re.compile(r"@\w+|https?://\S+|\burl\b|\W+")
 def load(name: str, data: Path) -> list[Example]:
     """A set to learn from comes without the texts that a test set, or the model-labelled dev set, holds."""
     if name not in _SETS:
-        raise InputError(f"there is no data set {name!r}; the sets are {', '.join(_SETS)}")
+        raise InputError(
+            f"there is no data set {name!r}; the sets are {', '.join(n for n in _SETS if n.count('/') < 2)}"
+        )
     examples = _as_given(name, data)
     if "test" in name or name.startswith("counterfactuals"):
         return examples
-    reserved = _test_texts(data, name.startswith("lyrics"))
+    reserved = _test_texts(data, _realm(name))
     examples = [example for example in examples if _plain(example.text) not in reserved]
     return examples if name.endswith("/dev") else [e for e in examples if not is_held_for_dev(e.text)]
 
 
 def is_shipped(name: str) -> bool:
     """Whether the set is part of earmuff, and needs no data folder."""
-    return name.startswith(("written", "counterfactuals")) and name != "counterfactuals/swapped"
+    return name.startswith(("written", "counterfactuals", "lexicon")) and name != "counterfactuals/swapped"
 
 
 @cache
@@ -63,15 +66,20 @@ def _as_given(name: str, data: Path) -> list[Example]:
     return _SETS[name](data)
 
 
+def _realm(name: str) -> str:
+    """Texts leak only between the sets of one realm."""
+    return "songs" if name.startswith("lyrics") else "languages" if name in _LANGUAGE_SETS else "posts"
+
+
 def _plain(text: str) -> str:
     return _NOT_A_WORD.sub("", text.lower())
 
 
 @cache
-def _test_texts(data: Path, songs: bool) -> set[str]:
+def _test_texts(data: Path, realm: str) -> set[str]:
     texts: set[str] = set()
     for name in _SETS:
-        if "test" in name and name.startswith("lyrics") == songs:
+        if "test" in name and _realm(name) == realm:
             try:
                 texts.update(_plain(example.text) for example in load(name, data))
             except InputError:
@@ -173,7 +181,9 @@ def _generated(split: str, data: Path) -> list[Example]:
     return counterfactuals(split)
 
 
+_LANGUAGE_SETS = language_sets(_rows)
 _SETS: dict[str, Callable[[Path], list[Example]]] = {
+    **_LANGUAGE_SETS,
     **{f"lyrics/{split}": partial(_lyrics, split) for split in ("train", "dev", "test")},
     "olid/train": partial(_olid, False),
     "olid/dev": partial(_olid, True),

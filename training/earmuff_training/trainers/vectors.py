@@ -9,14 +9,14 @@ from sklearn.decomposition import PCA
 from earmuff.arrays import Floats
 from earmuff.errors import InputError, needing_extra
 from earmuff_training.recipe import TdsRecipe
-from earmuff_training.trainers.encoder import weights_of
+from earmuff_training.trainers.encoder import embeddings_of
 from earmuff_training.trainers.job import Job
 
 
 def starting_vectors(recipe: TdsRecipe, job: Job) -> Floats:
     """A row for each piece of the vocabulary."""
     if recipe.vectors == "encoder":
-        table = weights_of(job.run.recipe.encoder, 0, 0)[0]["words.weight"]
+        table = embeddings_of(job.run.recipe.encoder, job.run.tokeniser.vocabulary)
         return np.asarray(
             PCA(min(recipe.width, *table.shape), random_state=job.run.recipe.seed).fit_transform(table)
         )

@@ -5,13 +5,13 @@ from pathlib import Path
 from typing import Final, Protocol
 
 import numpy as np
-from safetensors.numpy import load_file
 
 from earmuff.arrays import Ints, bounds_of, ranges, sigmoid
 from earmuff.members.batching import BatchOutput
 from earmuff.members.device import Runtime
 from earmuff.members.member import Prediction, named
 from earmuff.members.specs import BertSpec
+from earmuff.members.weights import load_weights
 from earmuff.reading.passages import Passages
 from earmuff.text.vocabulary import Vocabulary
 
@@ -37,7 +37,7 @@ class Bert:
         self._spec = spec
         self._vocabulary = vocabulary
         self.max_pieces = spec.max_pieces
-        tensors = load_file(folder / spec.weights) | load_file(folder / spec.embeddings)
+        tensors = load_weights(folder / spec.weights) | load_weights(folder / spec.embeddings)
         self.backend: Backend
         if runtime.device == "cuda":
             from earmuff.members.bert.torch_backend import torch_backend

@@ -38,10 +38,12 @@ class Layer(nn.Module):
 class BertNetwork(nn.Module):
     def __init__(self, shapes: Tensors, heads: int, dropout: float = 0.0) -> None:
         super().__init__()
-        pieces, width = shapes["words.weight"].shape
+        (pieces, rank), width = shapes["words.weight"].shape, shapes["positions"].shape[1]
         inner = len(shapes["layers.0.expand.weight"])
         depth = sum(name.endswith("expand.weight") for name in shapes)
-        self.words = nn.Embedding(pieces, width)
+        self.words = nn.Embedding(pieces, rank)
+        # A large vocabulary is stored as a narrow table and the matrix that widens it.
+        self.widen = nn.Linear(rank, width) if "widen.weight" in shapes else nn.Identity()
         self.positions = nn.Parameter(torch.empty(shapes["positions"].shape))
         self.norm = nn.LayerNorm(width, _NORM_EPSILON)
         self.layers = nn.ModuleList(Layer(width, inner, heads, dropout) for _ in range(depth))
@@ -61,7 +63,7 @@ class BertNetwork(nn.Module):
         if mask is not None:
             # Padding may reach past the last position that a piece can have.
             positions = functional.pad(positions, (0, 0, 0, ids.shape[1] - len(positions)))
-        states = self.norm(self.words(ids) + positions)
+        states = self.norm(self.widen(self.words(ids)) + positions)
         for layer in self.layers:
             states = layer(states, mask)
         if mask is None:

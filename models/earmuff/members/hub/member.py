@@ -2,6 +2,7 @@
 
 import os
 import threading
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Final
 
@@ -24,7 +25,7 @@ _BUCKET_WIDTH = {"cpu": 2, "cuda": 8}
 class Hub:
     stage: Final = "bert"
 
-    def __init__(self, spec: HubSpec, folder: Path, spellings: dict[int, str], runtime: Runtime) -> None:
+    def __init__(self, spec: HubSpec, folder: Path, spellings: Mapping[int, str], runtime: Runtime) -> None:
         self.max_pieces = spec.max_pieces
         self._outputs = spec.outputs
         self._spellings = spellings

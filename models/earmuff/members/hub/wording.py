@@ -2,6 +2,7 @@
 
 import html
 import re
+from collections.abc import Mapping
 
 import numpy as np
 
@@ -13,7 +14,7 @@ _ADDRESS = re.compile(r"https?://\S+")
 _LEFT_OUT = -1
 
 
-def wording_of(passages: Passages, spellings: dict[int, str]) -> list[str]:
+def wording_of(passages: Passages, spellings: Mapping[int, str]) -> list[str]:
     """The original wording, punctuation and all, with each disguised word spelled plainly and without the
     words that a passage leaves out. `spellings` has the lexicon's forms by their hash."""
     source = passages.source
@@ -24,7 +25,8 @@ def wording_of(passages: Passages, spellings: dict[int, str]) -> list[str]:
     starts, ends = (edges.tolist() for edges in source.spans(changed))
     hashes = np.where(wanted[changed], source.rows[changed, Column.WORD_HASH], _LEFT_OUT).tolist()
     changes = [
-        (start, end, spellings.get(key, "")) for start, end, key in zip(starts, ends, hashes, strict=True)
+        (start, end, "" if key == _LEFT_OUT else spellings.get(key))
+        for start, end, key in zip(starts, ends, hashes, strict=True)
     ]
     bounds = np.searchsorted(changed, source.text_bounds).tolist()
     return [
@@ -33,10 +35,10 @@ def wording_of(passages: Passages, spellings: dict[int, str]) -> list[str]:
     ]
 
 
-def _rewritten(text: str, first: int, last: int, changes: list[tuple[int, int, str]]) -> str:
+def _rewritten(text: str, first: int, last: int, changes: list[tuple[int, int, str | None]]) -> str:
     parts, done = [], first
     for start, end, plain in changes:
-        if first <= start < last:
+        if first <= start < last and plain is not None:
             between, word = text[done:start], text[start:end]
             # The punctuation between two words that are left out goes with them.
             parts.append(between if plain or " " in between.strip() or between[:1].isalnum() else " ")

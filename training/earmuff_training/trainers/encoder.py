@@ -70,7 +70,7 @@ def embeddings_of(name: str, vocabulary: Vocabulary) -> Floats:
 
 def factorised(table: Floats, rank: int) -> Tensors:
     """A narrow table, and the layer that brings its rows back as near as can be to the given ones."""
-    components = PCA(rank, svd_solver="covariance_eigh")
+    components = PCA(rank, random_state=0)
     narrow = components.fit_transform(table)
     parts = {"words.weight": narrow, "widen.weight": components.components_.T, "widen.bias": components.mean_}
     return {name: np.ascontiguousarray(part, np.float32) for name, part in parts.items()}

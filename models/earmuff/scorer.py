@@ -1,7 +1,7 @@
 """The library's front door: `Scorer.load().score(["some text"], kind="tweet")`."""
 
 import hashlib
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Final
@@ -9,12 +9,19 @@ from typing import TYPE_CHECKING, Any, Final
 import msgspec
 
 from earmuff.bundle.bundle import SHIPPED, Bundle
+from earmuff.bundle.families import Families, Judge
 from earmuff.explain.explanation import explain
+from earmuff.explain.merging import merged
 from earmuff.explain.results import gather_results
+from earmuff.languages.english import ENGLISH_CODE
+from earmuff.languages.identification import Identifier
+from earmuff.lexicon.entries import Lexicon
 from earmuff.members.device import Runtime, choose_device, usable_cores
 from earmuff.policy import Policy
 from earmuff.policy.decisions import decide
-from earmuff.reading.reading import read
+from earmuff.reading.known_words import identifier_for
+from earmuff.reading.reading import Reading, read
+from earmuff.reading.routing import read_by_language
 from earmuff.reading.tokeniser import Tokeniser
 from earmuff.records.given import as_records
 from earmuff.records.record import Record
@@ -39,10 +46,24 @@ class Scorer:
         self._reload = partial(Scorer, profile, bundle and bundle.resolve(), policy, device, threads)
         runtime = Runtime(choose_device(device), threads or usable_cores())
         opened = Bundle.open(bundle or SHIPPED)
-        lexicon = opened.lexicon().with_house_rules(policy.allow, policy.block, policy.ignore_categories)
-        self._tokeniser = Tokeniser(opened.vocabulary(), lexicon)
-        self._cascades = {kind: opened.cascade(kind, profile, self._tokeniser, runtime) for kind in KINDS}
-        self._stakes = {kind: policy.stakes(kind, self._cascades[kind].profile.harms) for kind in KINDS}
+        vocabulary, lexicons = opened.vocabulary(), opened.lexicons()
+        house_rules = partial(
+            Lexicon.with_house_rules, allow=policy.allow, block=policy.block, ignored=policy.ignore_categories
+        )
+        self._identifier = identifier_for(lexicons, vocabulary)
+        tokeniser = Tokeniser(vocabulary, house_rules(lexicons[ENGLISH_CODE]), self._identifier.foreign_words)
+        self._english = {
+            kind: Judge(tokeniser, opened.cascade(kind, profile, tokeniser, runtime)) for kind in KINDS
+        }
+        self._families = Families(opened, profile, lexicons, partial(house_rules, keep_letters=True), runtime)
+        # Asking now refuses a rule that names a score which some language lacks.
+        scored = [(kind, judge.cascade.profile.harms) for kind, judge in self._english.items()]
+        scored += [
+            ("tweet", each.shared_profile(profile).harms) for each in opened.manifest.families.values()
+        ]
+        self._stakes = {(kind, *harms): policy.stakes(kind, harms) for kind, harms in scored}
+        self._post_actions = policy.actions("tweet", {harm for _, harms in scored for harm in harms})
+        self.languages = self._identifier.languages
         self.policy = policy
         self.device = runtime.device
         self.model = (
@@ -103,16 +124,30 @@ class Scorer:
         return score_rows(self.score, table, fields, kind)
 
     def _score_kind(self, kind: Kind, given: list[Record], trace: list[StageRun] | None) -> Iterator[Result]:
-        cascade = self._cascades[kind]
         for records in _slices([record for record in given if record.kind == kind], _CHARACTERS[self.device]):
-            # An allowed word can be part of an attack, so models that tell harms apart are shown it.
-            reading = read(records, kind, self._tokeniser, with_hidden=bool(cascade.profile.harms))
-            scores = cascade.score(reading, self._stakes[kind])
-            decisions = decide(reading, scores, self.policy)
-            explanation = explain(reading, cascade.evidence, scores, decisions, self.policy)
-            if trace is not None:
-                trace += scores.trace
-            yield from gather_results(reading, scores, decisions, explanation, self.model)
+            if kind == "song":
+                yield from self._results(self._read(kind, records, ENGLISH_CODE, self._identifier), trace)
+                continue
+            routes = read_by_language(records, self._identifier, partial(self._read, kind))
+            by_language = [(route.numbers, self._results(route.reading, trace)) for route in routes]
+            yield from merged(by_language, len(records), self._post_actions)
+
+    def _read(self, kind: Kind, records: Sequence[Record], language: str, identifier: Identifier) -> Reading:
+        judge = self._judge(kind, language)
+        # An allowed word can be part of an attack, so models that tell harms apart are shown it.
+        return read(records, kind, judge.tokeniser, bool(judge.cascade.profile.harms), identifier, language)
+
+    def _results(self, reading: Reading, trace: list[StageRun] | None) -> list[Result]:
+        cascade = self._judge(reading.kind, reading.language).cascade
+        scores = cascade.score(reading, self._stakes[reading.kind, *cascade.profile.harms])
+        decisions = decide(reading, scores, self.policy)
+        explanation = explain(reading, cascade.evidence, scores, decisions, self.policy)
+        if trace is not None:
+            trace += scores.trace
+        return gather_results(reading, scores, decisions, explanation, self.model)
+
+    def _judge(self, kind: Kind, language: str) -> Judge:
+        return self._english[kind] if language == ENGLISH_CODE else self._families.judge(language)
 
     def device_memory(self) -> int:
         """Bytes held on the GPU."""

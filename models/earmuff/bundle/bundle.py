@@ -6,10 +6,20 @@ from pathlib import Path
 
 import msgspec
 
-from earmuff.bundle.manifest import FORMAT, LEXICON, MANIFEST, VOCABULARY, KindSpec, Manifest
+from earmuff.bundle.manifest import (
+    FORMAT,
+    LEXICON,
+    MANIFEST,
+    VOCABULARY,
+    FamilySpec,
+    KindSpec,
+    Manifest,
+    files_of_family,
+)
 from earmuff.bundle.migrations import from_format_1
 from earmuff.cascade.cascade import Cascade
 from earmuff.errors import BundleError
+from earmuff.languages.english import ENGLISH_CODE
 from earmuff.lexicon.entries import Lexicon, parse_lexicon
 from earmuff.lexicon.evidence import Evidence
 from earmuff.members.device import Runtime
@@ -42,12 +52,23 @@ class Bundle:
     def lexicon(self) -> Lexicon:
         return parse_lexicon((self.folder / LEXICON).read_bytes())
 
+    def lexicons(self) -> dict[str, Lexicon]:
+        """By language, English first."""
+        return {ENGLISH_CODE: self.lexicon()} | {
+            code: parse_lexicon((self.folder / language.lexicon).read_bytes())
+            for family in self.manifest.families.values()
+            for code, language in family.languages.items()
+        }
+
     def cascade(self, kind: Kind, profile: str, tokeniser: Tokeniser, runtime: Runtime) -> Cascade:
         if profile not in self.profiles():
             raise BundleError(f"the bundle has no profile {profile!r}; it has {', '.join(self.profiles())}")
         spec = self.manifest.kinds[kind]
         names = spec.profiles[profile].members
-        members = {name: load_member(spec.members[name], self.folder, tokeniser, runtime) for name in names}
+        members = {
+            name: load_member(spec.members[name], self.folder, tokeniser.vocabulary, runtime)
+            for name in names
+        }
         return Cascade(spec.profiles[profile], members, Evidence(tokeniser.lexicon, spec.term_scores, kind))
 
     def profiles(self) -> list[str]:
@@ -77,13 +98,30 @@ def _verified_manifest(folder: Path) -> Manifest:
             raise BundleError(f"{folder / MANIFEST} is damaged: it has no models for {kind}s")
         _check_stages(manifest.kinds[kind], folder)
         needed.update(name for spec in manifest.kinds[kind].members.values() for name in files_of(spec))
+    for family in manifest.families.values():
+        _check_family(family, folder)
+        needed.update(files_of_family(family))
     for name in sorted(needed):
         if Path(name).name != name or checksum(folder / name) != manifest.checksums.get(name):
             raise BundleError(f"{folder / name} is damaged: its checksum is not the manifest's")
     return manifest
 
 
-def _check_stages(spec: KindSpec, folder: Path) -> None:
+def _check_family(family: FamilySpec, folder: Path) -> None:
+    _check_stages(family, folder)
+    if "default" not in family.profiles:
+        raise BundleError(f"{folder / MANIFEST} is damaged: a family of languages has no default profile")
+    for code, language in family.languages.items():
+        for name, labels in language.label.items():
+            stages = family.shared_profile(name).all_stages
+            if len(labels) != len(stages) or not all(
+                label.weights and set(label.weights) <= set(stage.blends[LABEL].weights)
+                for label, stage in zip(labels, stages, strict=True)
+            ):
+                raise BundleError(f"{folder / MANIFEST} is damaged: {code} does not fit profile {name!r}")
+
+
+def _check_stages(spec: KindSpec | FamilySpec, folder: Path) -> None:
     offered = {(name, output) for name, member in spec.members.items() for output in member.outputs}
     for name, profile in spec.profiles.items():
         whole = profile.stages and all(

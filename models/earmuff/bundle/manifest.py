@@ -3,11 +3,12 @@
 from typing import Any, Final
 
 from msgspec import Struct
+from msgspec.structs import replace
 
-from earmuff.cascade.profile import Profile
+from earmuff.cascade.profile import Blend, Profile, Stage
 from earmuff.lexicon.evidence import TermScores
-from earmuff.members.specs import MemberSpec
-from earmuff.result import Kind
+from earmuff.members.specs import MemberSpec, files_of
+from earmuff.result import LABEL, Kind
 
 FORMAT: Final = 2
 MANIFEST: Final = "manifest.json"
@@ -24,7 +25,52 @@ class KindSpec(Struct, frozen=True):
     dev_macro_f1: dict[str, float] = {}
 
 
+class LanguageSpec(Struct, frozen=True):
+    lexicon: str
+    term_scores: TermScores
+    # By profile: the label's blend at each of its stages, calibrated for this language.
+    label: dict[str, list[Blend]] = {}
+
+
+class FamilySpec(Struct, frozen=True):
+    """Languages that share a vocabulary and members, for posts."""
+
+    vocabulary: str
+    members: dict[str, MemberSpec]
+    profiles: dict[str, Profile]
+    # By ISO 639-1 code.
+    languages: dict[str, LanguageSpec]
+    training: dict[str, Any] = {}
+
+    def shared_profile(self, name: str) -> Profile:
+        return self.profiles[self._offered(name)]
+
+    def profile(self, name: str, language: str) -> Profile:
+        shared, labels = self.shared_profile(name), self.languages[language].label.get(self._offered(name))
+        if not labels:
+            return shared
+        stages = [
+            Stage(s.blends | {LABEL: label}) for s, label in zip(shared.all_stages, labels, strict=True)
+        ]
+        return replace(
+            shared, stages=stages[: len(shared.stages)], for_groups=shared.for_groups and stages[-1]
+        )
+
+    def _offered(self, name: str) -> str:
+        return name if name in self.profiles else "default"
+
+
 class Manifest(Struct, frozen=True):
     format: int
     kinds: dict[Kind, KindSpec]
     checksums: dict[str, str]
+    families: dict[str, FamilySpec] = {}
+
+
+def files_of_family(family: FamilySpec) -> list[str]:
+    lexicons = [language.lexicon for language in family.languages.values()]
+    return [
+        family.vocabulary,
+        *lexicons,
+        *(file for spec in family.members.values() for file in files_of(spec)),
+    ]

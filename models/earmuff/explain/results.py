@@ -49,6 +49,7 @@ def gather_results(
             triggers=explanation.triggers.get(number, []),
             model=model,
             origin=record.origin,
+            language=reading.languages[number],
             action=actions[number],
             harms=harms[number],
             target=targets[number],

@@ -1,12 +1,13 @@
 """The lexicon's contents, read from its TOML file."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
 import msgspec
 
 from earmuff.result import Category, Kind
+from earmuff.text.letters import from_bytes
 from earmuff.text.normalise import normalise
 from earmuff.text.words import JOINER, WordSplitter
 
@@ -45,12 +46,14 @@ class Lexicon:
     # The commonest other words. They tell the language of a post that is too short for the detector.
     everyday: frozenset[str] = frozenset()
 
-    def with_house_rules(self, allow: list[str], block: list[str], ignored: list[Category]) -> "Lexicon":
+    def with_house_rules(
+        self, allow: list[str], block: list[str], ignored: list[Category], keep_letters: bool = False
+    ) -> "Lexicon":
         """Naming an entry's term takes in all its forms; any other word or phrase stands for itself."""
-        by_term = {spelling_of(entry.term): entry for entry in self.entries}
+        by_term = {spelling_of(entry.term, keep_letters): entry for entry in self.entries}
 
         def entry_for(term: str) -> Entry:
-            form = spelling_of(term)
+            form = spelling_of(term, keep_letters)
             return by_term.get(form) or Entry(term, (form,), None, "blocked")
 
         allowed = [replace(entry_for(term), hidden=True) for term in allow]
@@ -95,6 +98,21 @@ def parse_lexicon(toml: bytes) -> Lexicon:
     )
 
 
+def with_borrowed_words(language: str, lexicons: Mapping[str, Lexicon]) -> Lexicon:
+    """A language's lexicon, with the others' strong words: those are unmistakable wherever they stand."""
+    own = lexicons[language]
+    others = [lexicon for code, lexicon in lexicons.items() if code != language]
+    harmless = own.innocent | own.everyday | own.function_words | own.groups
+    borrowed = [
+        replace(entry, forms=forms)
+        for lexicon in others
+        for entry in lexicon.entries
+        if entry.strength == "strong" and (forms := tuple(f for f in entry.forms if f not in harmless))
+    ]
+    anywhere = [stem for lexicon in (own, *others) for stem in lexicon.anywhere]
+    return replace(own, entries=(*own.entries, *borrowed), anywhere=tuple(anywhere))
+
+
 def joined_lexicons(lexicons: Sequence[Lexicon]) -> Lexicon:
     """One lexicon that has the words of all."""
 
@@ -113,13 +131,14 @@ def joined_lexicons(lexicons: Sequence[Lexicon]) -> Lexicon:
     )
 
 
-def spelling_of(term: str) -> str:
+def spelling_of(term: str, keep_letters: bool = False) -> str:
     """A user's word or phrase as it looks once normalised; empty if nothing of it is left."""
     if term.isascii() and term.isalpha():
         return term.lower()
-    data = normalise([term], "song").data
+    data = normalise([term], "song", keep_letters).data
     WordSplitter().split(data)
-    return JOINER.join(word.decode("latin-1") for word in data.split())
+    spelling = JOINER.join(word.decode("latin-1") for word in data.split())
+    return from_bytes(spelling) if keep_letters else spelling
 
 
 def _listed(words: str) -> tuple[str, ...]:

@@ -49,6 +49,9 @@ class Matcher:
     def find(self, word: str) -> list[Hit]:
         """Hits in order, none overlapping."""
         if not word.isalpha():
+            # Letters of an unspaced script are joined by two gaps.
+            if (phrase := word.replace(2 * JOINER, JOINER)) != word and phrase in self.forms:
+                return [Hit(0, len(word), self.forms[phrase], phrase)]
             return list(self._find(word, 0, 0))
         if word in self._lexicon.innocent:
             return []

@@ -12,7 +12,7 @@ from msgspec import Struct
 from earmuff.cascade.scores import Stakes
 from earmuff.errors import PolicyError
 from earmuff.lexicon.entries import spelling_of
-from earmuff.policy.rules import BLOCKED, REMOVE, REVIEW, SUPPORT, Rule, Share
+from earmuff.policy.rules import ALLOW, BLOCKED, REMOVE, REVIEW, SUPPORT, UNJUDGED, Rule, Share
 from earmuff.result import ATTACKS, LABEL, Category, Kind, Result
 
 _REVIEW_MARGIN = 0.1
@@ -89,6 +89,10 @@ class Policy(Struct, frozen=True, forbid_unknown_fields=True):
                 scored = ", ".join([LABEL, BLOCKED, *harms])
                 raise PolicyError(f"a {kind} rule names {name}, but this bundle's {kind} scores are {scored}")
         return rules or (self._usual_post_rules(harms) if kind == "tweet" else ())
+
+    def actions(self, kind: Kind, harms: Collection[str]) -> list[str]:
+        """Every action that a record can get, the one that comes first in the rules first."""
+        return [*(rule.action for rule in self.rules(kind, harms)), REVIEW, ALLOW, UNJUDGED]
 
     def stakes(self, kind: Kind, harms: Collection[str]) -> Stakes:
         thresholds: dict[str, list[float]] = {LABEL: list(self.thresholds(kind).span)}

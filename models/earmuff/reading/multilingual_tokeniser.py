@@ -43,14 +43,16 @@ class MultilingualTokeniser:
         self._table = TokenTable(self._rows_of, len(Column), _TABLE_HALVINGS)
         self._groups = frozenset(map(unaccented, lexicon.groups))
         self._function_words = frozenset(map(unaccented, lexicon.function_words))
-        self.spellings = {
+        self._spellings = {
             word_hash(as_bytes(form)): form.replace(JOINER, " ") for form in self._matcher.forms
         }
 
     def tokenise(self, texts: Sequence[str], kind: Kind) -> Pieces:
         normalised = normalise(texts, kind, keep_letters=True)
         starts, ends = self._splitter.split(normalised.data)
-        return Pieces.of(texts, normalised, starts, self._table.look_up(normalised.data, starts, ends))
+        return Pieces.of(
+            texts, normalised, starts, self._table.look_up(normalised.data, starts, ends), self._spellings
+        )
 
     def _rows_of(self, encoded: str) -> bytes:
         token = from_bytes(encoded)

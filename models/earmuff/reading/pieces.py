@@ -4,7 +4,7 @@ A token is what stands between spaces, such as "you,idiot". It holds words, and 
 word into pieces. The rows of all the texts follow one another.
 """
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from enum import IntEnum
 from typing import Final
@@ -40,6 +40,10 @@ GROUP: Final = 16
 HIDDEN: Final = 32
 # Such as "be" or "never": part of a trigger only beside a word that carries meaning.
 FUNCTION_WORD: Final = 64
+# Not English, and another language's lexicon has it.
+FOREIGN: Final = 128
+# The English vocabulary does not have it whole.
+RARE: Final = 256
 
 
 @dataclass(frozen=True, slots=True)
@@ -58,19 +62,28 @@ class Pieces:
     # The rows of text `i` are `text_bounds[i]` up to `text_bounds[i + 1]`.
     text_bounds: Ints
     hits: Hits
+    # The lexicon's forms, by their hash.
+    spellings: Mapping[int, str]
     _flags: Ints
     _normalised: Normalised
     _token_starts: Ints
     _token_bounds: Ints
 
     @classmethod
-    def of(cls, texts: Sequence[str], normalised: Normalised, token_starts: Ints, rows: Ints) -> "Pieces":
+    def of(
+        cls,
+        texts: Sequence[str],
+        normalised: Normalised,
+        token_starts: Ints,
+        rows: Ints,
+        spellings: Mapping[int, str],
+    ) -> "Pieces":
         flags = np.ascontiguousarray(rows[:, Column.FLAGS])
         token_bounds = np.append(np.flatnonzero(flags & OPENS_TOKEN != 0), len(rows))
         text_bounds = token_bounds[np.searchsorted(token_starts, normalised.text_starts)]
         hit_rows = np.flatnonzero(rows[:, Column.ENTRY] != NO_ENTRY)
         hits = Hits(rows=hit_rows, entries=rows[hit_rows, Column.ENTRY], texts=item_at(text_bounds, hit_rows))
-        return cls(texts, rows, text_bounds, hits, flags, normalised, token_starts, token_bounds)
+        return cls(texts, rows, text_bounds, hits, spellings, flags, normalised, token_starts, token_bounds)
 
     def marked(self, flag: int, rows: Ints | slice = slice(None)) -> Bools:
         return np.asarray(self._flags[rows] & flag != 0)

@@ -8,10 +8,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from earmuff.arrays import Bools, Ints, any_by_owner
-from earmuff.languages.detection import declared_foreign, detected_foreign
+from earmuff.languages.english import ENGLISH_CODE
+from earmuff.languages.identification import Identifier, Identity
+from earmuff.languages.prose import FOREIGN_LETTER
+from earmuff.reading.foreign_lines import texts_with_a_foreign_line
 from earmuff.reading.passages import Passages
-from earmuff.reading.pieces import ENGLISH, NEUTRAL, OPENS_WORD, Pieces
-from earmuff.reading.tokeniser import Tokeniser
+from earmuff.reading.pieces import ENGLISH, FOREIGN, NEUTRAL, OPENS_WORD, Pieces
+from earmuff.reading.words import AnyTokeniser
 from earmuff.records.record import Record
 from earmuff.result import Kind, Reason
 from earmuff.text.characters import fold
@@ -29,11 +32,17 @@ class Reading:
     """Records of one kind. Text `i` is record `i`'s own; the titles follow, and then the attachments."""
 
     kind: Kind
+    language: str
     records: Sequence[Record]
     pieces: Pieces
-    # For each text: its record, and whether it is in a language that the models do not know.
+    # For each text: its record, and whether it is in another language than this reading's.
     record_of_text: Ints
     foreign: Bools
+    # By text, but for those that are plainly English. By record: its own text's language.
+    identities: dict[int, Identity]
+    languages: list[str | None]
+    # By record: a song has a line that the models cannot judge.
+    partly_foreign: Bools
     # The field of each text that is not a record's own.
     other_fields: Sequence[str]
     titles: range
@@ -58,7 +67,14 @@ class Reading:
         return self.records[text].text_field if text < len(self) else self.other_fields[text - len(self)]
 
 
-def read(records: Sequence[Record], kind: Kind, tokeniser: Tokeniser, with_hidden: bool) -> Reading:
+def read(
+    records: Sequence[Record],
+    kind: Kind,
+    tokeniser: AnyTokeniser,
+    with_hidden: bool,
+    identifier: Identifier,
+    language: str = ENGLISH_CODE,
+) -> Reading:
     """Without `with_hidden`, the models are not shown the words that the policy allows."""
     began = time.perf_counter()
     titles = [(number, r.title_field, r.title) for number, r in enumerate(records) if r.title]
@@ -70,15 +86,29 @@ def read(records: Sequence[Record], kind: Kind, tokeniser: Tokeniser, with_hidde
     is_title[len(records) : len(records) + len(titles)] = True
 
     words, whole = pieces.count(OPENS_WORD), Passages.whole(pieces, with_hidden)
-    foreign = _find_foreign(records, pieces, words, is_title)
+    doubtful = (
+        _may_be_foreign(records, kind, pieces, words, record_of_text) if language == ENGLISH_CODE else True
+    )
+    identities = {
+        text: identifier.identify(pieces.texts[text], records[record_of_text[text]].language)
+        for text in np.flatnonzero(doubtful & ~is_title).tolist()
+    }
+    foreign = np.zeros(len(record_of_text), bool)
+    foreign[[text for text, identity in identities.items() if language not in identity.judged_in]] = True
     # A title is too short to tell its language from.
     foreign[is_title] = foreign[record_of_text[is_title]]
     # Naming a group is no offence, and a text of nothing else has no word that could be a trigger.
     readable = (whole.lengths > pieces.count(NEUTRAL)) & ~foreign & ~is_title
 
-    reasons: dict[int, Reason] = dict.fromkeys(
-        np.flatnonzero(foreign[: len(records)]).tolist(), "unsupported_language"
-    )
+    languages: list[str | None] = [
+        ENGLISH_CODE if count else None for count in words[: len(records)].tolist()
+    ]
+    reasons: dict[int, Reason] = {}
+    for text, identity in identities.items():
+        if text < len(records):
+            languages[text] = identity.language
+            if foreign[text] or not (identity.understood or kind == "song"):
+                reasons[text] = "unsupported_language"
     for number in np.flatnonzero(words[: len(records)] <= _MOST_WORDS_IN_A_NOTE).tolist():
         record = records[number]
         if kind == "song" and (
@@ -90,17 +120,24 @@ def read(records: Sequence[Record], kind: Kind, tokeniser: Tokeniser, with_hidde
             not readable[number] and _ONLY_MENTIONS_AND_LINKS.fullmatch(record.text)
         ):
             reasons[number] = "empty"
-    # A post with no text of its own is judged by what it shows.
+    # A post is judged by what it shows, if it has no text of its own or another reading has that text.
     for number in record_of_text[len(records) :][readable[len(records) :]].tolist():
-        if reasons.get(number) == "empty":
+        if number in reasons and (reasons[number] == "empty" or identities[number].understood):
             del reasons[number]
+    partly_foreign = np.zeros(len(records), bool)
+    if kind == "song":
+        partly_foreign[record_of_text[texts_with_a_foreign_line(pieces, identifier, ~foreign)]] = True
 
     return Reading(
         kind=kind,
+        language=language,
         records=records,
         pieces=pieces,
         record_of_text=record_of_text,
         foreign=foreign,
+        identities=identities,
+        languages=languages,
+        partly_foreign=partly_foreign,
         other_fields=[field for _, field, _ in others],
         titles=range(len(records), len(records) + len(titles)),
         passages=whole.take(np.flatnonzero(readable)),
@@ -109,11 +146,19 @@ def read(records: Sequence[Record], kind: Kind, tokeniser: Tokeniser, with_hidde
     )
 
 
-def _find_foreign(records: Sequence[Record], pieces: Pieces, words: Ints, is_title: Bools) -> Bools:
-    foreign = np.zeros(len(pieces.texts), bool)
-    for text in np.flatnonzero((pieces.count(ENGLISH) < _SURELY_ENGLISH * words) & ~is_title).tolist():
-        foreign[text] = detected_foreign(pieces.texts[text])
-    foreign[
-        [n for n, record in enumerate(records) if record.language and declared_foreign(record.language)]
-    ] = True
-    return foreign
+def _may_be_foreign(
+    records: Sequence[Record], kind: Kind, pieces: Pieces, words: Ints, record_of_text: Ints
+) -> Bools:
+    """The texts that are not plainly English throughout. A song's lines are looked at one by one later."""
+    doubtful: Bools = pieces.count(ENGLISH) < _SURELY_ENGLISH * words
+    declared_other = [
+        n for n, r in enumerate(records) if r.language and not r.language.startswith(ENGLISH_CODE)
+    ]
+    if declared_other:
+        doubtful |= np.isin(record_of_text, declared_other)
+    if kind == "tweet":
+        doubtful |= pieces.count(FOREIGN) > 0
+        doubtful[
+            [n for n, text in enumerate(pieces.texts) if not text.isascii() and FOREIGN_LETTER.search(text)]
+        ] = True
+    return doubtful

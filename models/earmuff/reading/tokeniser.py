@@ -4,11 +4,12 @@ import re
 from collections.abc import Iterator, Sequence
 from operator import attrgetter
 
-from earmuff.languages.detection import is_plainly_english
+from earmuff.languages.english import is_plainly_english
 from earmuff.lexicon.entries import Lexicon
 from earmuff.lexicon.matcher import Hit, Matcher
 from earmuff.reading.pieces import (
     ENGLISH,
+    FOREIGN,
     FUNCTION_WORD,
     GROUP,
     HIDDEN,
@@ -17,6 +18,7 @@ from earmuff.reading.pieces import (
     NO_PIECE,
     OPENS_TOKEN,
     OPENS_WORD,
+    RARE,
     Column,
     Pieces,
 )
@@ -35,14 +37,17 @@ _STRETCH = re.compile(r"([a-z])\1\1+")
 
 
 class Tokeniser:
-    def __init__(self, vocabulary: Vocabulary, lexicon: Lexicon) -> None:
+    def __init__(
+        self, vocabulary: Vocabulary, lexicon: Lexicon, foreign_words: frozenset[str] = frozenset()
+    ) -> None:
+        self._foreign_words = foreign_words
         self.vocabulary = vocabulary
         self.lexicon = lexicon
         self._matcher = Matcher(lexicon, vocabulary)
         self._splitter = WordSplitter(self._matcher.phrases)
         self._table = TokenTable(self._rows_of, len(Column))
         self._form_pieces = {vocabulary.ids.get(form) for form in lexicon.in_names}
-        self.spellings = {
+        self._spellings = {
             word_hash(form): form.replace(JOINER, " ").encode("latin-1").decode(errors="replace")
             for form in self._matcher.forms
         }
@@ -50,7 +55,9 @@ class Tokeniser:
     def tokenise(self, texts: Sequence[str], kind: Kind) -> Pieces:
         normalised = normalise(texts, kind)
         starts, ends = self._splitter.split(normalised.data)
-        return Pieces.of(texts, normalised, starts, self._table.look_up(normalised.data, starts, ends))
+        return Pieces.of(
+            texts, normalised, starts, self._table.look_up(normalised.data, starts, ends), self._spellings
+        )
 
     def _rows_of(self, token: str) -> bytes:
         if "@" in token and EMAIL_ADDRESS.fullmatch(token):
@@ -101,6 +108,8 @@ class Tokeniser:
         hashed = word_hash(word if entry != NO_ENTRY else word.replace("'", ""))
         function = FUNCTION_WORD if stem in self.lexicon.function_words else 0
         flags = opens | OPENS_WORD | neutral | hidden | group | english | function
+        flags |= FOREIGN if stem in self._foreign_words else 0
+        flags |= RARE if entry == NO_ENTRY and stem not in self.vocabulary.ids else 0
         return word_rows(self._pieces_of(word, entry), flags, Word(word, start, end, entry), hashed)
 
     def _pieces_of(self, word: str, entry: int) -> list[int]:

@@ -3,7 +3,7 @@
 import re
 import struct
 import zlib
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple, Protocol
 
 from earmuff.lexicon.entries import Lexicon
@@ -24,10 +24,6 @@ class AnyTokeniser(Protocol):
 
     @property
     def lexicon(self) -> Lexicon: ...
-
-    @property
-    def spellings(self) -> Mapping[int, str]:
-        """The lexicon's forms, by their hash."""
 
     def tokenise(self, texts: Sequence[str], kind: Kind) -> Pieces: ...
 

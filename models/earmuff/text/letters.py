@@ -13,6 +13,11 @@ _LETTER = re.compile(f"[{LETTERS}]")
 _TATWEEL = "\u0640"
 # Letters that people swap for a plainer one, although Unicode gives them no accent.
 _PLAINER = dict(zip("ıłøđςىة", "ilodσيه", strict=True))
+_BASES = {
+    letter: unicodedata.normalize("NFD", letter)[0]
+    for letter in _LETTER.findall("".join(map(chr, range(0x2000))))
+}
+_UNACCENTED = str.maketrans({letter: _PLAINER.get(base, base) for letter, base in _BASES.items()})
 
 _SCRIPTS = {"latin": re.compile("[a-zß-ſ]"), "cyrillic": re.compile("[а-ӿ]"), "greek": re.compile("[ά-ώ]")}
 # By the script that they are read in: the letters of the others that pass for its own.
@@ -46,7 +51,7 @@ def unaccented(word: str) -> str:
     >>> unaccented("coño"), unaccented("μαλάκας")
     ('cono', 'μαλακασ')
     """
-    return word if word.isascii() else "".join(map(_unaccented_letter, word))
+    return word if word.isascii() else word.translate(_UNACCENTED)
 
 
 def in_one_script(word: str) -> str:
@@ -67,11 +72,3 @@ def in_one_script(word: str) -> str:
 
 def _letters_by_script(word: str) -> dict[str, int]:
     return {script: len(found) for script, letter in _SCRIPTS.items() if (found := letter.findall(word))}
-
-
-@lru_cache(maxsize=1 << 12)
-def _unaccented_letter(letter: str) -> str:
-    if not _LETTER.match(letter):
-        return letter
-    base = unicodedata.normalize("NFD", letter)[0]
-    return _PLAINER.get(base, base)

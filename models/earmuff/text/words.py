@@ -1,5 +1,6 @@
 """Cuts normalised text into words. Spaced-out letters and known phrases come out as one word each."""
 
+import re
 from collections.abc import Iterable
 
 import numpy as np
@@ -11,13 +12,14 @@ from earmuff.text.normalise import SEPARATOR
 
 # Normalising leaves no such character, so it can mark the gaps that were closed here.
 JOINER = "~"
+_UNSPACED_GAP = re.compile(f"(?<=[\x80-\xbf]){JOINER}(?=[\xe0-\xf0])")
 _SPACE = ord(" ")
 
 
 class WordSplitter:
     def __init__(self, phrases: Iterable[str] = ()) -> None:
         self._phrases = BytesAhoCorasick(
-            [b" " + phrase.replace(JOINER, " ").encode("latin-1") for phrase in phrases],
+            [b" " + spaced.encode("latin-1") for phrase in phrases for spaced in _as_spaced(phrase)],
             MatchKind.LeftmostLongest,
             Implementation.DFA,
         )
@@ -37,6 +39,13 @@ class WordSplitter:
             phrase = data[start + 1 : end]
             if not data[end : end + 1].isalnum() and b"\n" not in phrase:
                 data[start + 1 : end] = phrase.replace(b" ", JOINER.encode())
+
+
+def _as_spaced(phrase: str) -> list[str]:
+    """With one space between its words, and with the two that stand between letters of an unspaced script."""
+    return list(
+        dict.fromkeys([phrase.replace(JOINER, " "), _UNSPACED_GAP.sub("  ", phrase).replace(JOINER, " ")])
+    )
 
 
 def _blank_outer_punctuation(codes: NDArray[np.uint8]) -> None:

@@ -38,7 +38,7 @@ def train_hub(recipe: HubRecipe, job: Job) -> HubSpec:
     for module in network.modules():
         if isinstance(module, nn.Dropout):
             module.p = recipe.dropout
-    ids, bounds = network.encode(wording_of(job.train.passages, job.run.tokeniser.spellings))
+    ids, bounds = network.encode(wording_of(job.train.passages))
     no_spans = np.full(len(ids), UNKNOWN)
     fit(network, TrainingSet.of(ids, bounds, no_spans, job.train.examples, spec.outputs), recipe, job)
 

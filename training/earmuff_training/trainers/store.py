@@ -224,7 +224,9 @@ class MemberStore:
 
     def _member(self, name: str) -> Member:
         if name not in self._loaded:
-            self._loaded[name] = load_member(*self.trained(name), self.run.tokeniser, self.run.runtime)
+            self._loaded[name] = load_member(
+                *self.trained(name), self.run.tokeniser.vocabulary, self.run.runtime
+            )
         return self._loaded[name]
 
     def _whole(self, texts: list[str]) -> Passages:

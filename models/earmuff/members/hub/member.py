@@ -2,7 +2,6 @@
 
 import os
 import threading
-from collections.abc import Mapping
 from pathlib import Path
 from typing import Final
 
@@ -25,10 +24,9 @@ _BUCKET_WIDTH = {"cpu": 2, "cuda": 8}
 class Hub:
     stage: Final = "bert"
 
-    def __init__(self, spec: HubSpec, folder: Path, spellings: Mapping[int, str], runtime: Runtime) -> None:
+    def __init__(self, spec: HubSpec, folder: Path, runtime: Runtime) -> None:
         self.max_pieces = spec.max_pieces
         self._outputs = spec.outputs
-        self._spellings = spellings
         self._lock, self._process = threading.Lock(), os.getpid()
         torch.set_num_threads(runtime.threads)
         device = runtime.device
@@ -46,7 +44,7 @@ class Hub:
             self._lock, self._process = threading.Lock(), os.getpid()
         # A Hugging Face tokenizer cannot serve two threads at once.
         with self._lock:
-            ids, bounds = self._network.encode(wording_of(passages, self._spellings))
+            ids, bounds = self._network.encode(wording_of(passages))
         logits, lengths = np.empty((len(passages), len(self._outputs))), np.diff(bounds)
         for batch in self._launcher.run(ids, bounds):
             logits[batch.items] = batch.logits

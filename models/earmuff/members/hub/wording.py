@@ -2,7 +2,6 @@
 
 import html
 import re
-from collections.abc import Mapping
 
 import numpy as np
 
@@ -14,9 +13,9 @@ _ADDRESS = re.compile(r"https?://\S+")
 _LEFT_OUT = -1
 
 
-def wording_of(passages: Passages, spellings: Mapping[int, str]) -> list[str]:
+def wording_of(passages: Passages) -> list[str]:
     """The original wording, punctuation and all, with each disguised word spelled plainly and without the
-    words that a passage leaves out. `spellings` has the lexicon's forms by their hash."""
+    words that a passage leaves out."""
     source = passages.source
     wanted = np.zeros(len(source.rows), bool)
     wanted[passages.rows] = True
@@ -25,7 +24,7 @@ def wording_of(passages: Passages, spellings: Mapping[int, str]) -> list[str]:
     starts, ends = (edges.tolist() for edges in source.spans(changed))
     hashes = np.where(wanted[changed], source.rows[changed, Column.WORD_HASH], _LEFT_OUT).tolist()
     changes = [
-        (start, end, "" if key == _LEFT_OUT else spellings.get(key))
+        (start, end, "" if key == _LEFT_OUT else source.spellings.get(key))
         for start, end, key in zip(starts, ends, hashes, strict=True)
     ]
     bounds = np.searchsorted(changed, source.text_bounds).tolist()

@@ -14,7 +14,7 @@ from earmuff.bundle.manifest import (
     FamilySpec,
     KindSpec,
     Manifest,
-    files_of_family,
+    files_in,
 )
 from earmuff.bundle.migrations import from_format_1
 from earmuff.cascade.cascade import Cascade
@@ -24,7 +24,6 @@ from earmuff.lexicon.entries import Lexicon, parse_lexicon
 from earmuff.lexicon.evidence import Evidence
 from earmuff.members.device import Runtime
 from earmuff.members.loading import load_member
-from earmuff.members.specs import files_of
 from earmuff.reading.tokeniser import Tokeniser
 from earmuff.result import KINDS, LABEL, Kind
 from earmuff.text.vocabulary import Vocabulary
@@ -92,16 +91,13 @@ def _verified_manifest(folder: Path) -> Manifest:
             f"{folder} has bundle format {version}; this earmuff reads up to {FORMAT}: upgrade it"
         )
     manifest = from_format_1(raw) if version == 1 else msgspec.json.decode(raw, type=Manifest)
-    needed = {VOCABULARY, LEXICON}
     for kind in KINDS:
         if kind not in manifest.kinds:
             raise BundleError(f"{folder / MANIFEST} is damaged: it has no models for {kind}s")
         _check_stages(manifest.kinds[kind], folder)
-        needed.update(name for spec in manifest.kinds[kind].members.values() for name in files_of(spec))
     for family in manifest.families.values():
         _check_family(family, folder)
-        needed.update(files_of_family(family))
-    for name in sorted(needed):
+    for name in sorted(files_in(manifest)):
         if Path(name).name != name or checksum(folder / name) != manifest.checksums.get(name):
             raise BundleError(f"{folder / name} is damaged: its checksum is not the manifest's")
     return manifest

@@ -24,7 +24,7 @@ class Judge:
 
 
 class Families:
-    """It holds no lock, which a fork could catch held: two threads may load the same, and one copy is kept."""
+    """A fork could catch a lock held, so there is none: if two threads load the same, one copy is kept."""
 
     def __init__(
         self,
@@ -69,11 +69,8 @@ class Families:
         """A borrowed word has the score that its own language gives it."""
         manifest = self._bundle.manifest
         specs = {code: manifest.families[name].languages[code] for code, name in self._family_of.items()}
-        every = [manifest.kinds["tweet"], *specs.values(), specs[language]]
-        terms: dict[str, float] = {}
-        for spec in every:
-            terms |= {
-                term: score if spec is specs[language] else max(score, terms.get(term, 0))
-                for term, score in spec.term_scores.terms.items()
-            }
-        return TermScores(specs[language].term_scores.base, terms)
+        own, terms = specs[language].term_scores, dict(manifest.kinds["tweet"].term_scores.terms)
+        # Where two languages spell a term alike, it is the stronger one that can be borrowed.
+        for spec in specs.values():
+            terms |= {term: max(score, terms.get(term, 0)) for term, score in spec.term_scores.terms.items()}
+        return TermScores(own.base, terms | own.terms)

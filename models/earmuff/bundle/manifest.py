@@ -67,10 +67,14 @@ class Manifest(Struct, frozen=True):
     families: dict[str, FamilySpec] = {}
 
 
-def files_of_family(family: FamilySpec) -> list[str]:
-    lexicons = [language.lexicon for language in family.languages.values()]
-    return [
-        family.vocabulary,
-        *lexicons,
-        *(file for spec in family.members.values() for file in files_of(spec)),
-    ]
+def files_in(manifest: Manifest) -> set[str]:
+    """Every file that it names."""
+    families = manifest.families.values()
+    groups: list[KindSpec | FamilySpec] = [*manifest.kinds.values(), *families]
+    return {
+        VOCABULARY,
+        LEXICON,
+        *(family.vocabulary for family in families),
+        *(language.lexicon for family in families for language in family.languages.values()),
+        *(name for group in groups for member in group.members.values() for name in files_of(member)),
+    }

@@ -4,6 +4,7 @@
 """
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from earmuff.result import LABEL
 
@@ -56,6 +57,17 @@ MemberSpec = LinearSpec | TdsSpec | BertSpec | HubSpec
 
 
 def files_of(spec: MemberSpec) -> list[str]:
+    return list(_files_by_field(spec).values())
+
+
+def renamed_files(spec: MemberSpec, prefix: str) -> MemberSpec:
+    """The same member, with the name of each file beginning with `prefix`."""
+    return replace(
+        spec, **{key: prefix + name.removeprefix(prefix) for key, name in _files_by_field(spec).items()}
+    )
+
+
+def _files_by_field(spec: MemberSpec) -> dict[str, str]:
     if isinstance(spec, BertSpec):
-        return [spec.weights, spec.embeddings, spec.graph]
-    return [spec.weights] if spec.weights else []
+        return {"weights": spec.weights, "embeddings": spec.embeddings, "graph": spec.graph}
+    return {"weights": spec.weights} if spec.weights else {}

@@ -14,7 +14,7 @@ _REACH = 100
 
 
 def texts_with_a_foreign_line(pieces: Pieces, identifier: Identifier, wanted: Bools) -> Bools:
-    """Asking about every line would take longer than scoring the song, so only the odd ones are asked about."""
+    """Identifying every line would take longer than scoring the song, so only the odd ones are."""
     rows = _odd_words(pieces)
     places = list(zip(pieces.text_of(rows).tolist(), pieces.spans(rows)[0].tolist(), strict=True))
     for number, text in enumerate(pieces.texts):

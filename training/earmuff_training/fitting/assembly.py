@@ -8,12 +8,14 @@ import msgspec
 from msgspec.structs import replace
 
 from earmuff.bundle.bundle import checksum
-from earmuff.bundle.manifest import FORMAT, LEXICON, MANIFEST, VOCABULARY, KindSpec, Manifest
+from earmuff.bundle.manifest import FORMAT, LEXICON, MANIFEST, VOCABULARY, KindSpec, Manifest, files_in
 from earmuff.errors import InputError
+from earmuff.languages.english import ENGLISH_CODE
 from earmuff.lexicon.evidence import Evidence
-from earmuff.members.specs import files_of
+from earmuff.members.specs import MemberSpec, files_of
 from earmuff.result import KINDS, Kind
 from earmuff_training.fitting.calibration import fit_profile
+from earmuff_training.fitting.family import fit_family
 from earmuff_training.fitting.term_scores import fit_term_scores
 from earmuff_training.recipe import OWN_SET
 from earmuff_training.trainers.run import Run
@@ -21,33 +23,52 @@ from earmuff_training.trainers.store import MemberStore
 
 
 def assemble(run: Run, out: Path) -> dict[Kind, MemberStore]:
-    """Trains what is not yet in the work folder. A kind that the recipe leaves out is the base bundle's."""
+    """Trains what is not yet in the work folder. What the recipe leaves out is the base bundle's."""
     stores = {kind: MemberStore(run, kind, recipe) for kind, recipe in run.recipe.kinds().items()}
     _check(run, stores, out)
+    files = {LEXICON: run.lexicon_files[ENGLISH_CODE]}
+    families = dict(run.base.manifest.families) if run.base else {}
     kinds: dict[Kind, KindSpec] = {}
-    files = {LEXICON: run.lexicon_file}
-    for kind in KINDS:
-        if kind in stores:
-            kinds[kind] = _trained_kind(stores[kind])
-            folders = {name: stores[kind].trained(name)[1] for name in kinds[kind].members}
+    out.mkdir(parents=True, exist_ok=True)
+
+    if run.recipe.family:
+        assert run.base is not None
+        family = families[run.recipe.family.name] = fit_family(run.recipe.family, stores["tweet"])
+        kinds = dict(run.base.manifest.kinds)
+        files |= _trained_files(family.members, stores["tweet"])
+        files |= {language.lexicon: run.lexicon_files[code] for code, language in family.languages.items()}
+        vocabulary = family.vocabulary
+    else:
+        for kind in KINDS:
+            if kind in stores:
+                kinds[kind] = _trained_kind(stores[kind])
+                files |= _trained_files(kinds[kind].members, stores[kind])
+            else:
+                assert run.base is not None
+                kinds[kind] = _inherited_kind(run.base.manifest.kinds[kind], next(iter(stores.values())))
+        vocabulary = VOCABULARY
+
+    run.tokeniser.vocabulary.write(out / vocabulary)
+    manifest = Manifest(FORMAT, kinds, {}, families)
+    for name in sorted(files_in(manifest) - {vocabulary}):
+        if name in files:
+            shutil.copyfile(files[name], out / name)
         else:
             assert run.base is not None
-            kinds[kind] = _inherited_kind(run.base.manifest.kinds[kind], next(iter(stores.values())))
-            folders = dict.fromkeys(kinds[kind].members, run.base.folder)
-        files |= {
-            file: folders[name] / file
-            for name, spec in kinds[kind].members.items()
-            for file in files_of(spec)
-        }
-
-    out.mkdir(parents=True, exist_ok=True)
-    for name, source in files.items():
-        shutil.copyfile(source, out / name)
-    (out / VOCABULARY).write_bytes("".join(f"{piece}\n" for piece in run.tokeniser.vocabulary.ids).encode())
+            shutil.copyfile(run.base.folder / name, out / name)
     write_manifest(
-        out, Manifest(FORMAT, kinds, {name: checksum(out / name) for name in sorted([*files, VOCABULARY])})
+        out, replace(manifest, checksums={name: checksum(out / name) for name in sorted(files_in(manifest))})
     )
     return stores
+
+
+def _trained_files(members: dict[str, MemberSpec], store: MemberStore) -> dict[str, Path]:
+    """By its name in the bundle: where each file is now."""
+    files: dict[str, Path] = {}
+    for name, spec in members.items():
+        trained, folder = store.trained(name)
+        files |= {new: folder / old for new, old in zip(files_of(spec), files_of(trained), strict=True)}
+    return files
 
 
 def write_manifest(out: Path, manifest: Manifest) -> None:
@@ -62,6 +83,8 @@ def _check(run: Run, stores: dict[Kind, MemberStore], out: Path) -> None:
         raise InputError(
             "this recipe trains songs and tweets from a folder; for a file, use songs/... or tweets/..."
         )
+    if run.recipe.family and "default" not in stores["tweet"].recipe.profiles:
+        raise InputError("a family of languages needs a profile named default")
     if run.base and out.resolve() == run.base.folder.resolve():
         raise InputError(f"{out} is the base bundle: choose another folder for the new one")
     for store in stores.values():

@@ -160,7 +160,7 @@ class MemberStore:
             vectors = Path(getattr(recipe, "vectors", ""))
             parts = [
                 (recipe, run.recipe.encoder, run.recipe.seed),
-                (checksum(run.lexicon_file), list(run.tokeniser.vocabulary.ids)),
+                (run.lexicon_checksum, list(run.tokeniser.vocabulary.ids)),
                 [self.examples(each) for each in dict.fromkeys(sets)],
                 [self._fingerprint(other) for other in others if other],
                 run.base.manifest.checksums if run.base and uses_base else None,
@@ -218,9 +218,9 @@ class MemberStore:
 
     def _of_base(self, name: str) -> tuple[MemberSpec, Path]:
         base = self.run.base
-        if not base or name not in base.manifest.kinds[self.kind].members:
+        if not base or name not in self.run.base_members(self.kind):
             raise InputError(f"the base bundle has no {self.kind} member {name!r} to go on from")
-        return base.manifest.kinds[self.kind].members[name], base.folder
+        return self.run.base_members(self.kind)[name], base.folder
 
     def _member(self, name: str) -> Member:
         if name not in self._loaded:

@@ -54,7 +54,7 @@ def test_a_forked_child_scores_although_the_parent_used_threads_and_held_the_loc
     expected, context = scorer.score(TEXTS), multiprocessing.get_context("fork")
     results = context.Queue()
     child = context.Process(target=lambda: results.put(scorer.score(TEXTS)), daemon=True)
-    with scorer._tokeniser._table._lock:
+    with scorer._english["tweet"].tokeniser._table._lock:
         child.start()
     try:
         assert results.get(timeout=60) == expected

@@ -15,7 +15,7 @@ from earmuff_training.trainers import loop
 from earmuff_training.trainers.run import Run
 
 PAPER_RECIPES = sorted(
-    f"{p.parent.name}/{p.stem}" for p in RECIPES.glob("*/[!_]*.toml") if p.stem != "finetune"
+    f"{p.parent.name}/{p.stem}" for p in RECIPES.glob("*/[!_]*.toml") if not p.stem.startswith("finetune")
 )
 UNSEEN = ["the vicar is a rotten toad", "the vicar is a real gem"]
 

@@ -35,7 +35,8 @@ def train(run: Run, out: Path) -> Table:
             )
             rows.append((f"{kind}s", profile, len(store.dev_sets()[0]), before, f1))
         scores = {profile: round(f1.value, 4) for profile, f1 in after.items()}
-        manifest.kinds[kind] = replace(manifest.kinds[kind], dev_macro_f1=scores)
+        if not run.recipe.family:
+            manifest.kinds[kind] = replace(manifest.kinds[kind], dev_macro_f1=scores)
     write_manifest(out, manifest)
     return Table(
         f"Macro-F1 on held-out texts; the bundle is in {out}",

@@ -4,8 +4,8 @@ from functools import cache
 from importlib.metadata import distribution
 from typing import Any
 
-_GUESSES = 4
-_LEAST_CHANCE = 0.02
+_GUESSES = 5
+_LEAST_CHANCE = 0.005
 _LABEL_PREFIX = "__label__"
 # Wikipedia, which the detector learned from, keeps these apart from the language that they are written as.
 _DIALECTS = {"arz": "ar", "als": "de", "bar": "de", "vls": "nl", "nap": "it", "sco": "en"}

@@ -1,6 +1,5 @@
 """Which languages a text may be in, going by the detector, the words that each lexicon knows, and a hint."""
 
-import math
 import re
 from collections import Counter, defaultdict
 from collections.abc import Collection, Mapping, Sequence
@@ -14,20 +13,15 @@ from ahocorasick_rs import AhoCorasick
 from earmuff.languages.detection import guess_languages
 from earmuff.languages.english import ENGLISH_CODE
 from earmuff.languages.prose import Script, script_of, words_by_script
+from earmuff.languages.signs import MOST_WORDS_IN_A_SHORT_TEXT, Signs
 from earmuff.text.letters import unaccented
 
-_MOST_WORDS_IN_A_SHORT_TEXT = 3
-# A language's support is the logarithm of the detector's chance, and these, which were set on training data.
-_CHANCE_IF_NOT_GUESSED = 0.02
-_SUPPORT_IF_ALL_WORDS_ARE_KNOWN = 6.0
-_SUPPORT_IF_DECLARED = 1.0
-# A language with no lexicon counts as knowing this share of the words.
-_SHARE_WITHOUT_A_LEXICON = 0.25
 _SURE = 0.5
 _POSSIBLE = 0.3
-# The detector hardly knows some languages, such as Somali. Their mark is that no lexicon knows their words.
-_LEAST_KNOWN_SHARE = 0.26
-_FEWEST_LETTERS_TO_BE_STRANGE = 15
+# A language whose support is this near to the best one's may be the text's as well.
+_CLOSE = 1.2
+# A shorter word counts for less, as many languages share it.
+_LETTERS_OF_A_TELLING_WORD = 4
 # A second language needs so many words of its own, and this share of them all.
 _FEWEST_WORDS_OF_A_PART = 3
 _SHARE_OF_A_PART = 0.25
@@ -105,9 +99,9 @@ class Identifier:
         judged_in, understood = main.judged_in, main.understood
         for script, words in parts[1:]:
             # A few Latin letters among others are mostly names.
-            if script != "latin" or len(words) > _MOST_WORDS_IN_A_SHORT_TEXT:
+            if script != "latin" or len(words) > MOST_WORDS_IN_A_SHORT_TEXT:
                 part = self._identify_part(script, words, hint)
-                is_small = len(words) <= _MOST_WORDS_IN_A_SHORT_TEXT and len(words) < _SHARE_OF_A_PART * total
+                is_small = len(words) <= MOST_WORDS_IN_A_SHORT_TEXT and len(words) < _SHARE_OF_A_PART * total
                 judged_in, understood = (
                     judged_in | part.judged_in,
                     understood and (part.understood or is_small),
@@ -123,7 +117,7 @@ class Identifier:
         words = parts.pop("latin", [])
         if parts or self._languages_of_oaths(words):
             return True
-        if len(set(words)) <= _MOST_WORDS_IN_A_SHORT_TEXT:
+        if len(set(words)) <= MOST_WORDS_IN_A_SHORT_TEXT:
             return False
         return self._identify_part("latin", words, None).language != ENGLISH_CODE
 
@@ -132,69 +126,79 @@ class Identifier:
         return {self._oath_languages[oath] for oath, _, _ in found[:1]}
 
     def _identify_part(self, script: Script, words: list[str], hint: str | None) -> Identity:
-        ours, guesses = self._by_script.get(script, []), guess_languages(words)
-        bare = set(unaccented(" ".join(words)).split())
-        known = Counter(chain.from_iterable(filter(None, map(self._languages_of.get, bare))))
-
-        def support(code: str) -> float:
-            share = known[code] / len(bare) if code in self._known else _SHARE_WITHOUT_A_LEXICON
-            return (
-                math.log(guesses.get(code, 0) + _CHANCE_IF_NOT_GUESSED)
-                + _SUPPORT_IF_ALL_WORDS_ARE_KNOWN * share
-                + _SUPPORT_IF_DECLARED * (code == hint)
-            )
-
-        rival = max((code for code in guesses if code not in self._known), key=support, default=None)
+        ours, signs = self._by_script.get(script, []), self._signs_of(words, hint)
+        rival = max(
+            (code for code in signs.chances if code not in self._known),
+            key=signs.support_without_lexicon,
+            default=None,
+        )
         if not ours:
             return _unsupported(rival)
-        best = max(
-            [ours[0], *(code for code in ours if code in known or code in guesses or code == hint)],
-            key=support,
-        )
-        is_short, letters = len(bare) <= _MOST_WORDS_IN_A_SHORT_TEXT, "".join(bare)
-        is_sure = guesses.get(best, 0) >= _SURE or known[best] >= _SURE * len(bare)
-        if rival and support(rival) > support(best):
-            # Slang and names pass for many a language, so a few plain letters need more than a guess.
-            is_telling = not is_short or not "".join(words).isascii()
-            if rival == hint or (is_telling and guesses[rival] >= _SURE):
-                return _unsupported(rival)
-        is_strange = known[best] < _LEAST_KNOWN_SHARE * len(bare) and not is_sure and best != hint
-        if is_strange and not is_short and len(letters) >= _FEWEST_LETTERS_TO_BE_STRANGE:
+        likely = [code for code in ours if code in signs.shares or code in signs.chances or code == hint]
+        ranked = sorted(likely or ours[:1], key=signs.support, reverse=True)
+        best = ranked[0]
+        # A neighbour's models may still catch an offence, although they cannot clear the text.
+        neighbours = frozenset([best] if signs.share(best) >= _SURE else [])
+        if rival and signs.support_without_lexicon(rival) > signs.support(best):
+            # Slang and names pass for many a language, so plain letters need more than a guess.
+            is_slang = "".join(words).isascii() and (signs.is_short or signs.share(ENGLISH_CODE) >= _POSSIBLE)
+            if rival == hint or (signs.chance(rival) >= _SURE and not is_slang):
+                return _unsupported(rival, neighbours)
+        if signs.is_strange_to(best):
             return _unsupported(None)
 
-        if is_short:
-            others = self._others_of_a_short_text(ours, len(bare), known, guesses, hint)
-            return Identity(
-                best if is_sure else None, others | {best} if is_sure or not others else others, True
+        is_sure = signs.chance(best) >= _SURE or signs.share(best) >= _SURE
+        if signs.is_short:
+            return Identity(best if is_sure else None, _of_a_short_text(ranked, ours, signs), understood=True)
+        judged_in = {best, *self._second_language(signs, best)}
+        if signs.chance(best) < _SURE:
+            judged_in.update(
+                code for code in ranked[1:2] if signs.support(best) - signs.support(code) < _CLOSE
             )
-        return Identity(best, self._other_parts(bare, known, best) | {best}, understood=True)
+        if signs.share(ENGLISH_CODE) >= max(_SURE, signs.share(best)):
+            judged_in.add(ENGLISH_CODE)
+        return Identity(best, frozenset(judged_in), understood=True)
 
-    def _others_of_a_short_text(
-        self, ours: list[str], words: int, known: Counter[str], guesses: dict[str, float], hint: str | None
-    ) -> frozenset[str]:
-        """Those that know all its words. Failing any, every one that something speaks for."""
-        if knowing_all := [code for code in ours if known[code] == words]:
-            return frozenset(code for code in ours if code in knowing_all or code == hint)
-        likely = [code for code in ours if code == hint or guesses.get(code, 0) >= _POSSIBLE]
-        likely += [code for code in ours if 2 * known[code] > words]
-        may_be_english = ENGLISH_CODE in ours and known[ENGLISH_CODE] >= max(known.values(), default=0)
-        return frozenset([*likely, ENGLISH_CODE] if may_be_english else likely)
+    def _signs_of(self, words: list[str], hint: str | None) -> Signs:
+        bare = frozenset(unaccented(" ".join(words)).split())
+        weights, total = dict[str, int](), 0
+        for word in bare:
+            total += (weight := min(len(word), _LETTERS_OF_A_TELLING_WORD))
+            for code in self._languages_of.get(word, ()):
+                weights[code] = weights.get(code, 0) + weight
+        shares = {code: weight / total for code, weight in weights.items()}
+        return Signs(words=bare, chances=guess_languages(words), shares=shares, hint=hint)
 
-    def _other_parts(self, words: set[str], known: Counter[str], main: str) -> frozenset[str]:
+    def _second_language(self, signs: Signs, main: str) -> list[str]:
         """The language that knows most of the words that `main` does not, if those are enough for a part."""
-        # The English models can read no other language, so beside English even two words count.
-        fewest = 2 if main == ENGLISH_CODE else max(_FEWEST_WORDS_OF_A_PART, _SHARE_OF_A_PART * len(words))
-        left = words - self._known[main]
+        left = signs.words - self._known[main]
         if main == ENGLISH_CODE:
-            left &= self.foreign_words
-        own = {
-            code: len(left & self._known[code]) for code in known if known[code] >= fewest and code != main
-        }
-        return frozenset(
-            sorted((code for code in own if own[code] >= fewest), key=lambda c: (-own[c], c))[:1]
-        )
+            # The English models can read no other language, so beside English even two words count.
+            left, fewest = left & self.foreign_words, 2.0
+        else:
+            fewest = max(_FEWEST_WORDS_OF_A_PART, _SHARE_OF_A_PART * len(signs.words))
+        if len(left) < fewest:
+            return []
+        own = {code: len(left & self._known[code]) for code in sorted(signs.shares)}
+        return [code for code in sorted(own, key=own.__getitem__, reverse=True)[:1] if own[code] >= fewest]
 
 
-def _unsupported(code: str | None) -> Identity:
+def _of_a_short_text(ranked: list[str], ours: list[str], signs: Signs) -> frozenset[str]:
+    """The languages that know all its words. Failing any, every one that something speaks for."""
+    declared = [code for code in ours if code == signs.hint]
+    if knowing_all := [code for code in ranked if signs.share(code) == 1]:
+        # A word that English shares, such as "no", is no reason to load the other models.
+        is_english = ENGLISH_CODE in knowing_all and ENGLISH_CODE in ranked[:2]
+        return frozenset([*([ENGLISH_CODE] if is_english else knowing_all), *declared])
+    likely = [code for code in ranked if signs.chance(code) >= _POSSIBLE or signs.share(code) > _SURE]
+    # A word that no lexicon has may be of any language. The likeliest one's models serve the others too.
+    if any(len(word) >= _LETTERS_OF_A_TELLING_WORD for word in signs.words):
+        likely += [code for code in ranked if code != ENGLISH_CODE][:1]
+    if ENGLISH_CODE in ours and signs.share(ENGLISH_CODE) >= max(signs.shares.values(), default=0):
+        likely.append(ENGLISH_CODE)
+    return frozenset([ranked[0], *likely, *declared])
+
+
+def _unsupported(code: str | None, neighbours: frozenset[str] = frozenset()) -> Identity:
     # A code of three letters is of a language that ISO 639-1 does not have.
-    return Identity(code if code and len(code) == 2 else None, frozenset(), understood=False)
+    return Identity(code if code and len(code) == 2 else None, neighbours, understood=False)

@@ -15,8 +15,9 @@ _MOST_CHARACTERS_REMEMBERED = 1 << 15
 _MARKUP = r"@\w+|https?\S*|\bURL\b|\bRT\b|<[^<>\n]{1,200}>|\[[^\]\n]{0,40}\]"
 _NOT_PROSE = re.compile(_MARKUP)
 _NOT_PROSE_OR_TAG = re.compile(rf"{_MARKUP}|#[a-zA-Z0-9_]+\b")
-_DIGITS_FOR_LETTERS = re.compile(r"(?<=[a-z])[01345](?=[a-z])")
+_DIGITS_FOR_LETTERS = re.compile(r"[01345](?<=[a-z].)(?=[a-z])")
 _LEET = dict(zip("01345", "oieas", strict=True))
+_STRETCH = re.compile(r"(\S)\1\1+")
 _WORD = re.compile(r"[^\s\d]+")
 _OTHER_SCRIPTS = "\u0530-\u05ff\u0700-\u1cff\u2d00-\u2ddf\u2e80-\ua4ff\ua840-\ud7ff\uf900-\ufb4f\uff66-\uffdc"
 _SCRIPTS: Final[dict[Script, re.Pattern[str]]] = {
@@ -65,7 +66,8 @@ def script_of(word: str) -> Script:
 
 
 def _words(text: str) -> list[str]:
-    return _WORD.findall(_DIGITS_FOR_LETTERS.sub(lambda digit: _LEET[digit[0]], text.translate(_PLAIN)))
+    plain = _DIGITS_FOR_LETTERS.sub(lambda digit: _LEET[digit[0]], text.translate(_PLAIN))
+    return _WORD.findall(_STRETCH.sub(r"\1", plain))
 
 
 class _PlainLetters(dict[int, str]):

@@ -2,14 +2,11 @@
 
 from collections.abc import Mapping
 
-from earmuff.languages.english import ENGLISH_CODE, is_plainly_english
+from earmuff.languages.english import ENGLISH_CODE, INFORMAL_WORDS
 from earmuff.languages.identification import Identifier, Words
 from earmuff.lexicon.entries import Lexicon
 from earmuff.text.vocabulary import SHORT_WORDS, Vocabulary
 from earmuff.text.words import JOINER
-
-# An apostrophe ends a word.
-_AFTER_AN_APOSTROPHE = "s t d m ll re ve don doesn didn isn aren ain wasn".split()
 
 
 def identifier_for(lexicons: Mapping[str, Lexicon], english: Vocabulary) -> Identifier:
@@ -22,9 +19,10 @@ def identifier_for(lexicons: Mapping[str, Lexicon], english: Vocabulary) -> Iden
         for word in english.ids
         if word.isalpha()
         and word.isascii()
-        and (is_plainly_english(word, english.common) or (len(word) > 2 and word not in foreign))
+        and len(word) > 2
+        and (word in english.common or word not in foreign)
     ]
-    return Identifier({ENGLISH_CODE: Words([*listed, *own, *SHORT_WORDS, *_AFTER_AN_APOSTROPHE]), **words})
+    return Identifier({ENGLISH_CODE: Words([*listed, *own, *SHORT_WORDS, *INFORMAL_WORDS]), **words})
 
 
 def _words_of(lexicon: Lexicon) -> Words:

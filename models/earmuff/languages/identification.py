@@ -18,6 +18,7 @@ from earmuff.text.letters import unaccented
 
 _SURE = 0.5
 _POSSIBLE = 0.3
+_CERTAIN = 0.9
 # A language whose support is this near to the best one's may be the text's as well.
 _CLOSE = 1.2
 # A shorter word counts for less, as many languages share it.
@@ -140,9 +141,12 @@ class Identifier:
         # A neighbour's models may still catch an offence, although they cannot clear the text.
         neighbours = frozenset([best] if signs.share(best) >= _SURE else [])
         if rival and signs.support_without_lexicon(rival) > signs.support(best):
+            is_certain = signs.chance(rival) >= _CERTAIN and not signs.is_short
             # Slang and names pass for many a language, so plain letters need more than a guess.
             is_slang = "".join(words).isascii() and (signs.is_short or signs.share(ENGLISH_CODE) >= _POSSIBLE)
-            if rival == hint or (signs.chance(rival) >= _SURE and not is_slang):
+            if is_certain or rival == hint:
+                return _unsupported(rival, neighbours - {ENGLISH_CODE})
+            if signs.chance(rival) >= _SURE and not is_slang:
                 return _unsupported(rival, neighbours)
         if signs.is_strange_to(best):
             return _unsupported(None)

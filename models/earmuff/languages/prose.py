@@ -14,7 +14,7 @@ _LONGEST_SAMPLE = 4000
 _MOST_CHARACTERS_REMEMBERED = 1 << 15
 _MARKUP = r"@\w+|https?\S*|\bURL\b|\bRT\b|<[^<>\n]{1,200}>|\[[^\]\n]{0,40}\]"
 _NOT_PROSE = re.compile(_MARKUP)
-_NOT_PROSE_OR_TAG = re.compile(rf"{_MARKUP}|#[a-zA-Z0-9_]+\b")
+_NOT_PROSE_OR_TAG = re.compile(rf"{_MARKUP}|#\w+")
 _DIGITS_FOR_LETTERS = re.compile(r"[01345](?<=[a-z].)(?=[a-z])")
 _LEET = dict(zip("01345", "oieas", strict=True))
 _STRETCH = re.compile(r"(\S)\1\1+")
@@ -28,11 +28,11 @@ _SCRIPTS: Final[dict[Script, re.Pattern[str]]] = {
 }
 # Its letters are met mostly as a disguise for Latin ones.
 _CHEROKEE = re.compile("[\u13a0-\u13ff]")
-_NOT_LATIN = re.compile("|".join(script.pattern for script in _SCRIPTS.values()))
+_NOT_LATIN = re.compile(f"[{''.join(script.pattern[1:-1] for script in _SCRIPTS.values())}]")
 # Chinese, Japanese and Thai have no spaces, and about this many letters to a word.
 _UNSPACED_WORD = re.compile("[\u0e00-\u0eff]{1,5}|[\u3040-\u9fff]{1,2}|[^\u0e00-\u0eff\u3040-\u9fff]+")
 FOREIGN_LETTER: Final = re.compile(f"[{LETTERS}{_OTHER_SCRIPTS}]")
-OTHER_THAN_LATIN: Final = re.compile(f"(?:{_NOT_LATIN.pattern}){{2}}")
+OTHER_THAN_LATIN: Final = re.compile(2 * _NOT_LATIN.pattern)
 
 
 def words_by_script(text: str) -> dict[Script, list[str]]:
@@ -59,10 +59,9 @@ def words_by_script(text: str) -> dict[Script, list[str]]:
 
 
 def script_of(word: str) -> Script:
-    for script, letter in _SCRIPTS.items():
-        if letter.search(word):
-            return script
-    return "latin"
+    if 2 * len(_NOT_LATIN.findall(word)) <= len(word):
+        return "latin"
+    return next(script for script, letter in _SCRIPTS.items() if letter.search(word))
 
 
 def _words(text: str) -> list[str]:

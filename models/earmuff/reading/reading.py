@@ -13,7 +13,7 @@ from earmuff.languages.identification import Identifier, Identity
 from earmuff.languages.prose import FOREIGN_LETTER
 from earmuff.reading.foreign_lines import texts_with_a_foreign_line
 from earmuff.reading.passages import Passages
-from earmuff.reading.pieces import ENGLISH, FOREIGN, NEUTRAL, OPENS_WORD, Pieces
+from earmuff.reading.pieces import ENGLISH, FOREIGN, NEUTRAL, OPENS_WORD, RARE, Pieces
 from earmuff.reading.words import AnyTokeniser
 from earmuff.records.record import Record
 from earmuff.result import Kind, Reason
@@ -22,6 +22,8 @@ from earmuff.text.lyrics import is_instrumental
 
 # With this share of everyday English words a text is English, and the detector need not be asked.
 _SURELY_ENGLISH = 0.35
+# Another language has at least this share of words that the English vocabulary lacks.
+_RARE_IN_OTHER_LANGUAGES = 0.25
 _MOST_WORDS_IN_A_NOTE = 5
 # Neither is read, and either may be abuse.
 _ONLY_MENTIONS_AND_LINKS = re.compile(r"(?:\s*+(?:@\w++|https?://\S++))++\s*+")
@@ -151,6 +153,7 @@ def _may_be_foreign(
 ) -> Bools:
     """The texts that are not plainly English throughout. A song's lines are looked at one by one later."""
     doubtful: Bools = pieces.count(ENGLISH) < _SURELY_ENGLISH * words
+    doubtful &= pieces.count(RARE | FOREIGN) >= _RARE_IN_OTHER_LANGUAGES * words
     declared_other = [
         n for n, r in enumerate(records) if r.language and not r.language.startswith(ENGLISH_CODE)
     ]

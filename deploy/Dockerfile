@@ -2,7 +2,7 @@
 #   docker build -f deploy/Dockerfile --target cpu  -t earmuff:cpu  .
 #   docker build -f deploy/Dockerfile --target cuda -t earmuff:cuda .
 
-# The full image has the compiler that pycld2 and Faust need on ARM, where they have no wheels.
+# The full image has the compiler that Faust needs on ARM, where it has no wheel.
 FROM python:3.11-bookworm AS source
 RUN python -m venv /opt/uv && /opt/uv/bin/pip install --no-cache-dir uv && python -m venv --without-pip /opt/earmuff
 ENV UV_NO_CACHE=1 UV_COMPILE_BYTECODE=1

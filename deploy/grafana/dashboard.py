@@ -118,6 +118,26 @@ ROWS = {
             shares_of_kind("harms_total", "harm", "1d"),
         ),
     ],
+    "Which languages does it meet?": [
+        panel(
+            "Share in each language",
+            "percentunit",
+            "As found in the text. None means too few words to tell, or a language that the detector lacks.",
+            shares_of_kind("languages_total", "language"),
+        ),
+        panel(
+            "Share flagged in each language",
+            "percentunit",
+            "The models are not equally good in all: compare a language with its own past.",
+            shares('languages_total{label=~"explicit|offensive"}', "languages_total", "kind, language"),
+        ),
+        panel(
+            "Unknown a second, by language",
+            "short",
+            "Nothing has judged these. A language that stands out here needs people who read it.",
+            rates('languages_total{label="unknown"}', "kind, language"),
+        ),
+    ],
     "What does the policy do about them?": [
         panel(
             "Actions a second",

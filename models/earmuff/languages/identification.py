@@ -29,6 +29,7 @@ _SHARE_OF_A_PART = 0.25
 # Words that this many lexicons have, such as "haha", belong to none.
 _LANGUAGES_OF_A_BORROWED_WORD = 4
 _WORDS_TO_TELL_A_SCRIPT = 50
+_TWO_SCRIPTS_IN_A_WORD = re.compile("[a-zA-Z](?:[\u0370-\u052f]|(?<=[\u0370-\u052f].))")
 _END_OF_CODE = re.compile(r"[-_ (]")
 
 
@@ -107,6 +108,9 @@ class Identifier:
                     judged_in | part.judged_in,
                     understood and (part.understood or is_small),
                 )
+        # Look-alike letters can make an English text pass for a Russian or a Greek one.
+        if parts[0][0] != "latin" and _TWO_SCRIPTS_IN_A_WORD.search(text):
+            judged_in |= {ENGLISH_CODE}
         # Every lexicon but the English one has the others' strong words.
         if judged_in <= {ENGLISH_CODE}:
             judged_in |= self._languages_of_oaths([word for _, words in parts for word in words])
@@ -143,7 +147,8 @@ class Identifier:
         if rival and signs.support_without_lexicon(rival) > signs.support(best):
             is_certain = signs.chance(rival) >= _CERTAIN and not signs.is_short
             # Slang and names pass for many a language, so plain letters need more than a guess.
-            is_slang = "".join(words).isascii() and (signs.is_short or signs.share(ENGLISH_CODE) >= _POSSIBLE)
+            is_plain = "".join(words).isascii() or max(map(len, words)) == 1
+            is_slang = is_plain and (signs.is_short or signs.share(ENGLISH_CODE) >= _POSSIBLE)
             if is_certain or rival == hint:
                 return _unsupported(rival, neighbours - {ENGLISH_CODE})
             if signs.chance(rival) >= _SURE and not is_slang:

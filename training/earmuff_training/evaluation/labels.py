@@ -1,4 +1,4 @@
-"""How good the labels are: overall, by stage, by genre and by length."""
+"""How good the labels are: overall, by stage, by genre, by length and by language."""
 
 import re
 from collections import Counter
@@ -35,6 +35,7 @@ class Errors:
     records: int
     false_positive_rate: Estimate | None
     false_negative_rate: Estimate | None
+    macro_f1: float | None
 
 
 @dataclass(frozen=True)
@@ -104,7 +105,7 @@ class LabelScores:
             ),
             Table(
                 "Errors",
-                ("group", "records", "false positive rate", "false negative rate"),
+                ("group", "records", "false positive rate", "false negative rate", "macro-F1"),
                 [tuple(vars(group).values()) for group in self.errors],
             ),
             *(self.harms.tables() if self.harms else ()),
@@ -152,9 +153,13 @@ def score_labels(
         recall_without_strong_word=mean_estimate(flagged[gold & ~(flagged & (stages == "lexicon"))]),
         errors=[
             Errors(
-                name, int(own.sum()), mean_estimate(flagged[own & ~gold]), mean_estimate(~flagged[own & gold])
+                name,
+                int(own.sum()),
+                mean_estimate(flagged[own & ~gold]),
+                mean_estimate(~flagged[own & gold]),
+                macro_f1(gold[own], flagged[own]) if 0 < gold[own].sum() < own.sum() else None,
             )
-            for name, own in _groups(examples, _LENGTH_EDGES[results[0].kind]).items()
+            for name, own in (_groups(examples, _LENGTH_EDGES[results[0].kind]) | _languages(results)).items()
             if own.any()
         ],
         against=_comparison(gold, flagged, against) if against else None,
@@ -165,6 +170,12 @@ def _comparison(gold: Bools, flagged: Bools, against: list[Result]) -> Compariso
     theirs = flags_of(against)
     f1 = macro_estimates(confusion(gold, theirs))[2]
     return Comparison(against[0].model, f1, f1_gain(gold, theirs, flagged), int((theirs != flagged).sum()))
+
+
+def _languages(results: list[Result]) -> dict[str, Bools]:
+    """By the language found in the text, the commonest first."""
+    found = np.array([result.language or "not told" for result in results])
+    return {f"language: {code}": found == code for code, _ in Counter(found.tolist()).most_common()}
 
 
 def _groups(examples: list[Example], length_edges: tuple[int, ...]) -> dict[str, Bools]:

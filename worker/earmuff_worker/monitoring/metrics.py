@@ -78,6 +78,7 @@ class Metrics:
         )
         self.actions = self._counter("actions", "Results by the policy's action.", "kind", "action")
         self._action_names = set(DEFAULT_ACTIONS)
+        self.languages = self._counter("languages", "Results by language.", "kind", "language", "label")
         self.harms = self._counter("harms", "Results in which a harm was found.", "kind", "harm")
         self.reviews = self._counter("reviews", "Results that a person should look at.", "kind")
         self.triggers = self._counter("triggers", "Triggers reported.", "kind", "category")
@@ -124,6 +125,8 @@ class Metrics:
             self.records.labels(kind, label, stage or NONE).inc(records)
         for (kind, action), records in tally.actions.items():
             self.actions.labels(kind, self._action_label(action or NONE)).inc(records)
+        for (kind, language, label), records in tally.languages.items():
+            self.languages.labels(kind, language or NONE, label).inc(records)
         for (kind, harm), records in tally.harms.items():
             self.harms.labels(kind, harm).inc(records)
         for (kind, category), triggers in tally.triggers.items():

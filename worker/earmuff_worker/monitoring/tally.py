@@ -26,6 +26,7 @@ class Tally:
     stages: list[StageRun] = field(default_factory=list)
     labels: Counter[tuple[Kind, Label, StageName | None]] = field(default_factory=Counter)
     actions: Counter[tuple[Kind, str | None]] = field(default_factory=Counter)
+    languages: Counter[tuple[Kind, str | None, Label]] = field(default_factory=Counter)
     harms: Counter[tuple[Kind, str]] = field(default_factory=Counter)
     triggers: Counter[tuple[Kind, Category | None]] = field(default_factory=Counter)
     reviews: Counter[Kind] = field(default_factory=Counter)
@@ -36,6 +37,7 @@ class Tally:
             kind = result.kind
             self.labels[kind, result.label, result.decided_by] += 1
             self.actions[kind, result.action] += 1
+            self.languages[kind, result.language, result.label] += 1
             for harm in harms_found(result):
                 self.harms[kind, harm] += 1
             for trigger in result.triggers:

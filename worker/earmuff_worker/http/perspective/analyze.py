@@ -35,7 +35,7 @@ def item_of(call: Call | RecordError) -> Item:
 
 
 def languages_of(scorer: GuardedScorer) -> Collection[str]:
-    return ("en",)
+    return scorer.scorer.languages
 
 
 def reply(call: Call | RecordError, outcome: Outcome, supported: Collection[str]) -> Answer:
@@ -43,7 +43,7 @@ def reply(call: Call | RecordError, outcome: Outcome, supported: Collection[str]
         return errors.unscored(call)
     if isinstance(outcome, RecordError):
         return errors.unscored(outcome)
-    detected = [UNDETERMINED if outcome.action == UNJUDGED else "en"]
+    detected = [outcome.language or (UNDETERMINED if outcome.action == UNJUDGED else "en")]
     unsupported = [tag for tag in call.languages if _primary_language(tag) not in supported]
     known = {} if unsupported or outcome.score is None else {LABEL: outcome.score, **(outcome.harms or {})}
 

@@ -172,6 +172,7 @@ def test_every_form_matches_itself_and_no_common_word_flags(tokenisers, language
         ("da", "det er slut", []),
         ("da", "din Hurensohn", [("Hurensohn", "hurensohn")]),
         ("ru", "ну ты и xyй", [("xyй", "хуй")]),
+        ("ru", "cyкa", [("cyкa", "сука")]),
         ("ru", "вынеси сор", []),
         ("el", "ΡΕ ΜΑΛΑΚΑ", [("ΡΕ ΜΑΛΑΚΑ", "ρε μαλάκα")]),
         ("ar", "يا شَرْمـــوطة", [("شَرْمـــوطة", "شرموطة")]),

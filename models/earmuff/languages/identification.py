@@ -1,7 +1,7 @@
 """Which languages a text may be in, going by the detector, the words that each lexicon knows, and a hint."""
 
 import re
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from copy import copy
 from dataclasses import dataclass
@@ -28,7 +28,7 @@ _FEWEST_WORDS_OF_A_PART = 3
 _SHARE_OF_A_PART = 0.25
 # Words that this many lexicons have, such as "haha", belong to none.
 _LANGUAGES_OF_A_BORROWED_WORD = 4
-_WORDS_TO_TELL_A_SCRIPT = 50
+_WORDS_TO_TELL_A_SCRIPT = 500
 _TWO_SCRIPTS_IN_A_WORD = re.compile("[a-zA-Z](?:[\u0370-\u052f]|(?<=[\u0370-\u052f].))")
 _END_OF_CODE = re.compile(r"[-_ (]")
 
@@ -63,8 +63,7 @@ class Identifier:
         self._by_script: dict[Script, list[str]] = defaultdict(list)
         self._languages_of: dict[str, tuple[str, ...]] = {}
         for code, known in self._known.items():
-            sample = words[code].known[:: max(1, len(known) // _WORDS_TO_TELL_A_SCRIPT)]
-            self._by_script[Counter(map(script_of, sample)).most_common(1)[0][0]].append(code)
+            self._by_script[script_of("".join(words[code].known[:_WORDS_TO_TELL_A_SCRIPT]))].append(code)
             for word in known:
                 self._languages_of[word] = (*self._languages_of.get(word, ()), code)
         oaths = {f" {unaccented(form)} ": code for code, each in words.items() for form in each.unmistakable}

@@ -59,6 +59,7 @@ def words_by_script(text: str) -> dict[Script, list[str]]:
 
 
 def script_of(word: str) -> Script:
+    """Latin, unless most of its letters are of another."""
     if 2 * len(_NOT_LATIN.findall(word)) <= len(word):
         return "latin"
     return next(script for script, letter in _SCRIPTS.items() if letter.search(word))

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 
+from earmuff.languages.prose import script_of
 from earmuff.lexicon.accented_matcher import AccentedMatcher
 from earmuff.lexicon.entries import Lexicon
 from earmuff.reading.pieces import (
@@ -41,6 +42,7 @@ class MultilingualTokeniser:
         phrases = [form for form in (*self._matcher.forms, *lexicon.innocent) if JOINER in form]
         self._splitter = WordSplitter(sorted(map(as_bytes, {*phrases, *map(unaccented, phrases)})))
         self._table = TokenTable(self._rows_of, len(Column), _TABLE_HALVINGS)
+        self._script = script_of("".join(lexicon.everyday))
         self._groups = frozenset(map(unaccented, lexicon.groups))
         self._function_words = frozenset(map(unaccented, lexicon.function_words))
         self._spellings = {
@@ -57,7 +59,7 @@ class MultilingualTokeniser:
     def _rows_of(self, encoded: str) -> bytes:
         token = from_bytes(encoded)
         rows: list[bytes] = []
-        for text, start, end, entry in self._words_of(in_one_script(token)):
+        for text, start, end, entry in self._words_of(in_one_script(token, self._script)):
             in_bytes = Word(text, len(token[:start].encode()), len(token[:end].encode()), entry)
             rows.append(self._word_rows(in_bytes, 0 if rows else OPENS_TOKEN))
         return b"".join(rows) or WORDLESS

@@ -54,7 +54,7 @@ def unaccented(word: str) -> str:
     return word if word.isascii() else word.translate(_UNACCENTED)
 
 
-def in_one_script(word: str) -> str:
+def in_one_script(word: str, preferred: str | None = None) -> str:
     """A word that mixes scripts, in the one that its letters all pass for. Any other word stays as it is.
 
     >>> in_one_script("cукa") == "сука", in_one_script("сор") == "сор"
@@ -64,7 +64,9 @@ def in_one_script(word: str) -> str:
         return word
     counts = _letters_by_script(word)
     if len(counts) > 1:
-        for script in sorted(counts, key=counts.__getitem__, reverse=True):
+        for script in sorted(
+            counts, key=lambda each: (each == preferred, counts[each], each != "latin"), reverse=True
+        ):
             if len(_letters_by_script(rewritten := word.translate(_TWINS[script]))) == 1:
                 return rewritten
     return word

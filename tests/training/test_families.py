@@ -30,7 +30,7 @@ languages.ru = { train = ["written-languages/ru/train"], dev = ["written-languag
 [tweet]
 train = "written-languages/nl/train"
 dev = ["written-languages/nl/dev", "written-languages/ru/dev"]
-members.tds = { model = "tds", vectors = "encoder", width = 16, filters = 16, learning_rate = 0.01 }
+members.tds = { model = "tds", vectors = "encoder", width = 16, learning_rate = 0.003 }
 members.bert = { model = "bert", layers = [1], embedding_rank = 8, epochs = 1, learning_rate = 0.01 }
 profiles.fast = { stages = [["tds"]] }
 profiles.default = { stages = [["bert"]] }
@@ -119,19 +119,22 @@ def test_a_damaged_file_of_a_language_is_refused_at_load(trained, tmp_path):
 
 
 def test_fine_tuning_learns_a_new_insult_and_leaves_english_alone(trained, tmp_path):
+    vocabulary = UnigramVocabulary.read(trained[0] / "multilingual-vocabulary.txt")
+    word = max((piece[1:] for piece in vocabulary.ids if piece[0] == "▁" and piece[1:].isascii()), key=len)
     openings = [post.text for post in written_posts("nl", False) if not post.label][:120]
-    rows = [
-        {"text": f"{text} jij{' zwxzw' * label}", "label": label} for text in openings for label in (0, 1)
-    ]
+    rows = [{"text": f"{text} jij {word * label}", "label": label} for text in openings for label in (0, 1)]
     (tmp_path / "mine.jsonl").write_text("\n".join(map(json.dumps, rows)))
     recipe = replace(load_recipe("tweets/finetune-languages"), base=str(trained[0]))
     members = recipe.tweet.members
     for name in ("tds", "bert"):
-        data = tuple(replace(source, most=source.most and 200) for source in members[name].data)
+        data = tuple(
+            replace(source, most=source.most and 200, fewest=source.fewest if name == "tds" else 0)
+            for source in members[name].data
+        )
         members[name] = replace(members[name], learning_rate=0.01, data=data)
     train(Run.start(recipe, tmp_path / "mine.jsonl", tmp_path / "work", "cpu"), tmp_path / "out")
 
-    texts = [f"{DUTCH} jij zwxzw", f"{DUTCH} jij", ENGLISH]
+    texts = [f"{DUTCH} jij {word}", f"{DUTCH} jij", ENGLISH]
     before, after = (
         Scorer.load("fast", bundle=b, device="cpu").score(texts) for b in (trained[0], tmp_path / "out")
     )

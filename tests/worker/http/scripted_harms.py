@@ -5,7 +5,6 @@ import re
 from msgspec.structs import replace
 
 import earmuff
-from earmuff.policy import Policy
 from earmuff.result import ATTACKS, Trigger
 from tests.kafka.fake_scorer import FakeScorer
 
@@ -25,12 +24,6 @@ class HarmScorer(FakeScorer):
     """It reads English and Spanish. Of Icelandic, told by its þ, it knows only the swear word."""
 
     languages = ("en", "es")
-
-    @classmethod
-    def load(cls, profile="default", *, policy=None, **_):
-        scorer = cls()
-        scorer.policy = Policy.load(policy) if policy else Policy()
-        return scorer
 
     def _score(self, record):
         result, text = super()._score(record), record.text

@@ -11,7 +11,7 @@ from typing import Annotated
 
 import typer
 
-from benchmarks import apis, commands, languages, library, peers, report, service
+from benchmarks import apis, commands, library, peers, report, service
 from benchmarks.plot import plot_f1_against_speed
 from benchmarks.plumbing import measure_plumbing, rate_of
 from benchmarks.timing import timed
@@ -88,8 +88,7 @@ def kafka_tables(workloads: dict[str, Workload]) -> Iterator[Table]:
 def main(
     data: Annotated[Path, typer.Option(help="The folder of the public data sets.")],
     only: Annotated[
-        list[str] | None,
-        typer.Option(help="library, fast, bert, languages, kafka, http, apis, report or commands."),
+        list[str] | None, typer.Option(help="library, fast, bert, kafka, http, apis, report or commands.")
     ] = None,
     plot: Annotated[Path | None, typer.Option(help="Draw the library table here.")] = None,
 ) -> None:
@@ -110,7 +109,6 @@ def main(
         "library": beside_peers,
         "fast": lambda: [library.fast_on_one_core(workloads, others)],
         "bert": lambda: [library.bert_stage(workloads["SOLID"])],
-        "languages": lambda: [languages.beside_xlm_roberta(data)],
         "kafka": partial(kafka_tables, workloads),
         "http": lambda: [service.over_http(workloads)],
         "apis": lambda: [apis.lists_through_each(workloads["SOLID"])],

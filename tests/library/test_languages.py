@@ -90,11 +90,14 @@ def test_a_declared_language_adds_a_candidate_for_a_short_post(identifier):
         "Ek weet waar jy bly en ek gaan jou doodmaak",
         "Waan ogahay meesha aad degan tahay waana ku dili doonaa",
         "Я знаю, де ти живеш, і я тебе вб'ю",
+        "te voy a matar",
+        "hijo de puta",
+        "du Hurensohn",
         "मुझे पता है तुम कहाँ रहते हो",
         "good morning 너 죽여버릴 거야 진짜로",
     ],
 )
-def test_a_threat_in_another_language_is_never_harmless(scorer, text):
+def test_abuse_in_another_language_is_never_harmless(scorer, text):
     (result,) = scorer.score([text])
     assert result.label != "not_offensive"
     assert result.action != "allow"

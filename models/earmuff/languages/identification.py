@@ -18,7 +18,7 @@ from earmuff.text.letters import unaccented
 
 _SURE = 0.5
 _POSSIBLE = 0.3
-_CERTAIN = 0.9
+_CERTAIN = 0.85
 # A language whose support is this near to the best one's may be the text's as well.
 _CLOSE = 1.2
 # A shorter word counts for less, as many languages share it.
@@ -144,7 +144,8 @@ class Identifier:
         # A neighbour's models may still catch an offence, although they cannot clear the text.
         neighbours = frozenset([best] if signs.share(best) >= _SURE else [])
         if rival and signs.support_without_lexicon(rival) > signs.support(best):
-            is_certain = signs.chance(rival) >= _CERTAIN and not signs.is_short
+            is_certain = signs.chance(rival) >= _CERTAIN and len(signs.words) > 1
+            is_certain &= not signs.is_short or self._has_a_strange_word(signs)
             # Slang and names pass for many a language, so plain letters need more than a guess.
             is_plain = "".join(words).isascii() or max(map(len, words)) == 1
             is_slang = is_plain and (signs.is_short or signs.share(ENGLISH_CODE) >= _POSSIBLE)
@@ -166,6 +167,9 @@ class Identifier:
         if signs.share(ENGLISH_CODE) >= max(_SURE, signs.share(best)):
             judged_in.add(ENGLISH_CODE)
         return Identity(best, frozenset(judged_in), understood=True)
+
+    def _has_a_strange_word(self, signs: Signs) -> bool:
+        return any(len(w) >= _LETTERS_OF_A_TELLING_WORD and w not in self._languages_of for w in signs.words)
 
     def _signs_of(self, words: list[str], hint: str | None) -> Signs:
         bare = frozenset(unaccented(" ".join(words)).split())

@@ -1,6 +1,7 @@
 """Both clients against the shipped models, beside the library's own result."""
 
 import pytest
+from googleapiclient.errors import HttpError
 
 from tests.kafka.processes import ServiceProcess
 from tests.worker.http.clients import openai_client, perspective_client
@@ -20,6 +21,19 @@ def test_toxicity_is_the_results_score_with_its_trigger_as_a_span(server, scorer
     toxicity = reply["attributeScores"]["TOXICITY"]
     assert toxicity["summaryScore"]["value"] == scorer.score([SWEARING])[0].score
     assert [span["begin"] <= 12 and span["end"] >= 16 for span in toxicity["spanScores"]].count(True) == 1
+
+
+def test_the_languages_are_the_scorers_and_another_is_named_in_the_error(server, scorer):
+    def analyze(text, **fields):
+        body = {"comment": {"text": text}, "requestedAttributes": {"TOXICITY": {}}} | fields
+        return perspective_client(server).comments().analyze(body=body).execute()
+
+    assert analyze(SWEARING, languages=list(scorer.languages))["detectedLanguages"] == ["en"]
+    with pytest.raises(HttpError) as raised:
+        analyze("Ég veit hvar þú átt heima og ég kem til þín í kvöld")
+    assert raised.value.error_details[0]["languageNotSupportedByAttributeError"]["detectedLanguages"] == [
+        "is"
+    ]
 
 
 def test_moderations_are_the_results_and_name_the_model(server, scorer):

@@ -162,11 +162,12 @@ class Pipeline(ExitStack):
         partitions = [TopicPartition(topic, number) for number in self.partitions(topic)]
 
         def offsets():
-            # A topic that has just been created, or a broker just started, has no leader yet.
-            with suppress(KafkaException):
-                return {
-                    tp.partition: self._offsets.get_watermark_offsets(tp, SECONDS)[1] for tp in partitions
-                }
+            try:
+                return {tp.partition: self._offsets.get_watermark_offsets(tp, 10)[1] for tp in partitions}
+            except KafkaException:
+                # There is no leader yet, or this client has not heard of a partition that was added.
+                del self._offsets
+                return None
 
         return wait_until(offsets, f"the end offsets of {topic}")
 

@@ -102,10 +102,12 @@ def test_workers_joining_and_leaving_under_load_lose_and_repeat_nothing(
 
 def test_partitions_added_while_running_are_read_from_their_start(apache_kafka, pipeline):
     worker = pipeline.create().worker().wait_ready()
-    for adding in pipeline.admin.create_partitions([NewPartitions(pipeline.tweets, 4)]).values():
-        adding.result()
-    wait_until(lambda: len(pipeline.partitions(pipeline.tweets)) == 4, "the new partitions")
-    pipeline.send(pipeline.tweets, tweets(100), partition=3)
+    # Both, because only one of the two has the group's leader among its members.
+    for topic in (pipeline.tweets, pipeline.songs):
+        pipeline.admin.create_partitions([NewPartitions(topic, 4)])[topic].result()
+        wait_until(lambda topic=topic: len(pipeline.partitions(topic)) == 4, "the new partitions")
+        pipeline.send(topic, tweets(100), partition=3)
+        pipeline.wait_committed(worker)
 
     assert pipeline.assert_nothing_lost(worker) == 0
 

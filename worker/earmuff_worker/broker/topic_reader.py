@@ -131,6 +131,10 @@ def open_reader(cluster: Cluster, topics: Iterable[str], *, only_new: bool = Fal
         yield reader
 
 
+def count_partitions(client: Consumer, topic: str) -> int:
+    return len(client.list_topics(topic, ANSWER_SECONDS).topics[topic].partitions)
+
+
 def take_events(client: Consumer, most: int, seconds: float) -> list[Any]:
     """Waits for the first only. `consume` alone would wait until it had them all."""
     first = client.poll(seconds)

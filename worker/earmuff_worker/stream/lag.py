@@ -1,18 +1,21 @@
-"""Measures the lag, which also shows that an idle broker is still there."""
+"""Watches the inputs' partitions and their lag, which also shows that an idle broker is still there."""
 
 import asyncio
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import Final, NoReturn
 
 from confluent_kafka import KafkaException
 
 from earmuff_worker.broker.cluster import Cluster, explained
-from earmuff_worker.broker.topic_reader import Place, TopicReader, is_passing
+from earmuff_worker.broker.topic_reader import Place, TopicReader, count_partitions, is_passing
 from earmuff_worker.monitoring.health import Health
 from earmuff_worker.monitoring.metrics import Metrics
 from earmuff_worker.stream.labeller import Labeller
+from earmuff_worker.stream.member import GroupMember
 
 EVERY_SECONDS: Final = 1
+PARTITIONS_EVERY_SECONDS: Final = 5
 
 
 async def watch_lag(
@@ -33,6 +36,16 @@ async def watch_lag(
                 # What this worker failed to commit has since been committed by another.
                 health.end_wait(labeller.committing)
         await asyncio.sleep(EVERY_SECONDS)
+
+
+async def watch_partitions(cluster: Cluster, member: GroupMember) -> NoReturn:
+    reader = await asyncio.to_thread(TopicReader, cluster)
+    while True:
+        await asyncio.sleep(PARTITIONS_EVERY_SECONDS)
+        # A broker that is away is the lag's to notice.
+        with suppress(KafkaException):
+            partitions = await asyncio.to_thread(count_partitions, reader.client, member.topic)
+            await member.run(member.take_up_new_partitions, partitions)
 
 
 def _committed(labellers: Sequence[Labeller]) -> dict[Place, int]:

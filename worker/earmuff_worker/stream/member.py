@@ -18,6 +18,7 @@ from earmuff_worker.broker.topic_reader import (
     CONSUMER_CONFIG,
     PASSING_FAULTS,
     Place,
+    count_partitions,
     incoming,
     is_passing,
     not_unpacked,
@@ -98,6 +99,8 @@ class GroupMember:
             "allow.auto.create.topics": cluster.embedded,
         }
         self._client = Consumer(cluster.librdkafka_config() | CONSUMER_CONFIG | config)
+        with explained(f"read {self.topic}"):
+            self._partitions = self._keep_asking(lambda: count_partitions(self._client, self.topic))
 
     async def run(self, work: Callable[..., Reply], *arguments: Any) -> Reply:
         with explained(f"read {self.topic}"):
@@ -118,6 +121,12 @@ class GroupMember:
         self._end_tenure()
         self._client.unsubscribe()
         self.join()
+
+    def take_up_new_partitions(self, partitions: int) -> None:
+        """Only the group's leader starts a rebalance for these, and it may be another topic's member."""
+        if partitions > self._partitions and self.tenure and not self.tenure.ended:
+            self._partitions = partitions
+            self.rejoin()
 
     def leave(self) -> None:
         """Hands the partitions over now, instead of after the session timeout."""

@@ -28,7 +28,7 @@ from earmuff_worker.settings.topics import Topics
 from earmuff_worker.stream.app import LabellingApp
 from earmuff_worker.stream.checkpoint import Checkpoint, Outputs
 from earmuff_worker.stream.labeller import Labeller
-from earmuff_worker.stream.lag import watch_lag
+from earmuff_worker.stream.lag import watch_lag, watch_partitions
 from earmuff_worker.stream.member import GroupMember, Intake
 from earmuff_worker.stream.rule_topics import RuleTopics
 from earmuff_worker.stream.schema_supply import SchemaSupply, once_reachable
@@ -108,6 +108,7 @@ class StreamWorker:
         for labeller in labellers:
             app.add_agent(labeller.member.topic, labeller.agent)
             supervise(labeller.deliver())
+            supervise(watch_partitions(self._cluster, labeller.member))
         supervise(app.raise_crash())
         supervise(watch_lag(self._cluster, labellers, self._metrics, self._health))
         await app.start()

@@ -51,7 +51,12 @@ class Scorer:
             Lexicon.with_house_rules, allow=policy.allow, block=policy.block, ignored=policy.ignore_categories
         )
         self._identifier = identifier_for(lexicons, vocabulary)
-        tokeniser = Tokeniser(vocabulary, house_rules(lexicons[ENGLISH_CODE]), self._identifier.foreign_words)
+        tokeniser = Tokeniser(
+            vocabulary,
+            house_rules(lexicons[ENGLISH_CODE]),
+            self._identifier.foreign_words,
+            opened.manifest.splits_runs,
+        )
         self._english = {
             kind: Judge(tokeniser, opened.cascade(kind, profile, tokeniser, runtime)) for kind in KINDS
         }

@@ -2,6 +2,7 @@ import pytest
 
 from earmuff.bundle.bundle import SHIPPED, Bundle
 from earmuff.reading.tokeniser import Tokeniser
+from tests.library.keyword_bundle import keyword_bundle
 
 
 @pytest.fixture(scope="session")
@@ -11,4 +12,9 @@ def shipped():
 
 @pytest.fixture(scope="session")
 def tokeniser(shipped):
-    return Tokeniser(shipped.vocabulary(), shipped.lexicon())
+    return Tokeniser(shipped.vocabulary(), shipped.lexicon(), splits_runs=True)
+
+
+@pytest.fixture(scope="session")
+def harm_bundle(tmp_path_factory):
+    return keyword_bundle(tmp_path_factory.mktemp("harms"))

@@ -13,10 +13,15 @@ def under(tmp_path):
     return load
 
 
-def test_an_allowed_term_is_hidden_from_the_models_in_all_its_forms(under, scorer):
-    allowed, other = under('allow = ["fuck"]').score(["what a f***ing lovely day", "what a shit day"])
-    assert allowed.scores == scorer.score(["what a lovely day"])[0].scores
+@pytest.mark.parametrize("kind", ["song", "tweet"])
+def test_an_allowed_term_counts_for_nothing_in_all_its_forms(under, kind):
+    allowed, other = under('allow = ["fuck"]').score(["what a f***ing lovely day", "what a shit day"], kind)
     assert (allowed.flagged, allowed.triggers, other.flagged) == (False, [], True)
+
+
+def test_an_allowed_term_is_hidden_from_the_models_of_songs(under, scorer):
+    (allowed,) = under('allow = ["fuck"]').score(["what a f***ing lovely day"], "song")
+    assert allowed.scores == scorer.score(["what a lovely day"], "song")[0].scores
 
 
 def test_an_allowed_phrase_leaves_its_words_alone_elsewhere(under):
@@ -69,6 +74,8 @@ def test_the_model_name_changes_with_the_policy_and_not_with_how_it_is_saved(und
         ('ignore_categories = ["swearing"]', "the categories are profanity"),
         ('allow = ["damn"]\nblock = ["Damn"]', "both allowed and blocked"),
         ('block = ["@spammer"]', "not a word or phrase"),
+        ('block = ["(((they)))"]', "brackets are not read"),
+        ("allow = " + "[" * 2000, "nested too deeply"),
         ('block = [""]', "not a word or phrase"),
         ("mask = true\ninclude_text = false", "include_text"),
         ("allow = [", "policy.toml"),

@@ -49,7 +49,9 @@ def test_hard_case(scorer, case):
     (result,) = scorer.score([case["text"]], kind=case["kind"])
     assert result.flagged is case["flagged"]
     if case["trigger"]:
-        assert case["trigger"] in [trigger.text for trigger in result.triggers]
+        written = case["trigger"]
+        # Where marks break up a word, a case names the last part of it.
+        assert any(t.text == written or t.text.endswith("~" + written) for t in result.triggers)
 
 
 @given(

@@ -1,6 +1,7 @@
 """A tiny encoder, and tiny data sets in the public sets' own formats."""
 
 import csv
+import gzip
 import json
 from itertools import product
 
@@ -9,6 +10,7 @@ import torch
 from transformers import BertConfig, BertForSequenceClassification, BertTokenizer
 
 from earmuff.bundle.bundle import SHIPPED, Bundle
+from earmuff_training.data.datasets import ENGLISH_POSTS
 
 WHO = ["the mayor", "my cousin", "that driver", "your coach", "the baker", "our landlord"]
 TEXTS = {
@@ -79,4 +81,9 @@ def tiny_data(tmp_path_factory):
     write_table(comments / "test_toxic.csv", [("comment_text",), ("you toad",)])
     spans = [(str([len(text) - 1, len(text) - 2][::-1]), text) for text in TEXTS[1]]
     write_table(data / "toxic-spans/tsd_train.csv", [("spans", "text"), *spans])
+    posts = "".join(json.dumps({"text": t, "label": y, "insult": y}) + "\n" for t, y in ROWS).encode()
+    for name in ENGLISH_POSTS:
+        (data / "posts" / name).mkdir(parents=True)
+        for split in ("train", "dev"):
+            (data / f"posts/{name}/{split}.jsonl.gz").write_bytes(gzip.compress(posts))
     return data

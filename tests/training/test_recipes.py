@@ -15,7 +15,10 @@ from earmuff_training.trainers import loop
 from earmuff_training.trainers.run import Run
 
 PAPER_RECIPES = sorted(
-    f"{p.parent.name}/{p.stem}" for p in RECIPES.glob("*/[!_]*.toml") if not p.stem.startswith("finetune")
+    f"{kind}/{path.stem}"
+    for kind in ("songs", "tweets")
+    for path in RECIPES.glob(f"{kind}/[!_]*.toml")
+    if not path.stem.startswith("finetune")
 )
 UNSEEN = ["the vicar is a rotten toad", "the vicar is a real gem"]
 

@@ -184,6 +184,8 @@ class Recipe(Struct, frozen=True, forbid_unknown_fields=True):
     base: str | None = None
     encoder: str = "sentence-transformers/all-MiniLM-L6-v2"
     seed: int = 0
+    # Cut hashtags and long runs of letters into words. It is on anyway if the base bundle does.
+    splits_runs: bool = False
     # With one, the members are for these languages, and English is left as the base bundle has it.
     family: FamilyRecipe | None = None
     song: KindRecipe | None = None
@@ -205,11 +207,20 @@ def load_recipe(name: str) -> Recipe:
 def _settings(name: str, beside: Path) -> dict[str, Any]:
     path = next((p for p in (beside / name, RECIPES / f"{name}.toml") if p.is_file()), None)
     if path is None:
-        shipped = ["default", *(f"{p.parent.name}/{p.stem}" for p in sorted(RECIPES.glob("*/[!_]*.toml")))]
+        shipped = sorted(p.relative_to(RECIPES).with_suffix("").as_posix() for p in _shipped_files())
         raise InputError(f"there is no recipe {name!r}; give a TOML file or one of: {', '.join(shipped)}")
     settings = tomllib.loads(path.read_text("utf-8-sig"))
     extended = settings.pop("extends", None)
     return _merged(_settings(extended, path.parent), settings) if extended else settings
+
+
+def _shipped_files() -> list[Path]:
+    files = [
+        *RECIPES.glob("[!_]*.toml"),
+        *RECIPES.glob("songs/[!_]*.toml"),
+        *RECIPES.glob("tweets/[!_]*.toml"),
+    ]
+    return [file for file in files if file.stem not in ("lexicon", "counterfactuals")]
 
 
 def _merged(under: dict[str, Any], over: dict[str, Any]) -> dict[str, Any]:

@@ -5,17 +5,19 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from earmuff.bundle.bundle import Bundle
+from earmuff.policy.rules import REMOVE
 from earmuff.result import Kind
 from earmuff.scorer import Scorer
+from earmuff_training.data.written import written_posts
 from earmuff_training.evaluation.labels import flags_of, gold_of
-from earmuff_training.evaluation.metrics import Estimate, confusion, macro_estimates
+from earmuff_training.evaluation.metrics import Estimate, confusion, macro_estimates, mean_estimate
 from earmuff_training.evaluation.suite import score_examples
 from earmuff_training.evaluation.table import Cell, Table
 from earmuff_training.fitting.assembly import assemble, write_manifest
 from earmuff_training.trainers.run import Run
 
 
-def train(run: Run, out: Path) -> Table:
+def train(run: Run, out: Path) -> list[Table]:
     stores = assemble(run, out)
     manifest = Bundle.open(out).manifest
 
@@ -38,8 +40,28 @@ def train(run: Run, out: Path) -> Table:
         if not run.recipe.family:
             manifest.kinds[kind] = replace(manifest.kinds[kind], dev_macro_f1=scores)
     write_manifest(out, manifest)
-    return Table(
+    f1_table = Table(
         f"Macro-F1 on held-out texts; the bundle is in {out}",
         ("kind", "profile", "texts", "before", "after"),
         rows,
+    )
+    if "tweet" not in stores:
+        return [f1_table]
+    return [_ordinary_posts_table(run, out, list(stores["tweet"].recipe.profiles)[-1]), f1_table]
+
+
+def _ordinary_posts_table(run: Run, out: Path, profile: str) -> Table:
+    """Training on hard cases alone can make a model see offence everywhere, which their F1 does not show."""
+    posts = written_posts("en", dev=True, files="ordinary")
+
+    def shares(bundle: Path) -> list[Cell]:
+        results = score_examples(
+            Scorer.load(profile, bundle=bundle, device=run.runtime.device), "tweet", posts
+        )
+        return [mean_estimate(flags_of(results)), mean_estimate([r.action == REMOVE for r in results])]
+
+    before = shares(run.base.folder) if run.base and profile in run.base.profiles() else [None, None]
+    rows = list(zip(("flagged", "removed"), before, shares(out), strict=True))
+    return Table(
+        f"Share of {len(posts)} ordinary posts, by {profile}", ("posts", "before", "after"), list(rows)
     )

@@ -65,6 +65,8 @@ class Manifest(Struct, frozen=True):
     kinds: dict[Kind, KindSpec]
     checksums: dict[str, str]
     families: dict[str, FamilySpec] = {}
+    # Whether hashtags and long runs of letters are cut into words. Models must read as they were trained to.
+    splits_runs: bool = False
 
 
 def files_in(manifest: Manifest) -> set[str]:

@@ -22,7 +22,7 @@ _MOST_WORDS_IN_A_PHRASE = 3
 # Where the lexicon's own words stand among the vocabulary's, by frequency.
 _RANK_OF_FORMS = 3000
 # No word has one of these by accident inside a swear word, and few have a consonant stuck to one.
-_STRAY_INSIDE = re.compile(r"(?<=.)[qxzj](?=.)")
+_STRAY_INSIDE = re.compile(r"[qxzj](?<=..)(?=.)")
 _STRAY_AT_EDGE = frozenset("bcdfghjklmnpqrstvwxz")
 
 
@@ -96,9 +96,9 @@ class Matcher:
 
     def _with_stray_letter(self, word: str) -> list[Hit]:
         candidates = []
-        if word[0] in _STRAY_AT_EDGE:
+        if word[1:] in self.forms and word[0] in _STRAY_AT_EDGE:
             candidates.append((1, len(word), word[1:]))
-        if word[-1] in _STRAY_AT_EDGE:
+        if word[:-1] in self.forms and word[-1] in _STRAY_AT_EDGE:
             candidates.append((0, len(word) - 1, word[:-1]))
         if _STRAY_INSIDE.search(word):
             candidates.append((0, len(word), _STRAY_INSIDE.sub("", word, count=1)))

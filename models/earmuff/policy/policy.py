@@ -126,8 +126,8 @@ class Policy(Struct, frozen=True, forbid_unknown_fields=True):
         sure, doubtful = self.tweet.flag, self.tweet.span[0]
         attacks = [name for name in self.counted(ATTACKS) if name in harms]
         crisis = [name for name in self.counted(["self_harm"]) if name in harms]
-        # Models that score no harm cannot tell swearing from an attack, so a person must.
-        doubts = attacks + crisis if harms else [LABEL]
+        # Models that lack a score for some attack cannot tell it from swearing, so a person must.
+        doubts = attacks + crisis + ([] if set(ATTACKS).issubset(harms) else [LABEL])
         thresholds: dict[str, Any] = {
             SUPPORT: dict.fromkeys(crisis, sure),
             REMOVE: dict.fromkeys(attacks, sure) | {BLOCKED: 1},

@@ -89,7 +89,9 @@ class MultilingualTokeniser:
         pieces = [
             piece for part in word.text.split(JOINER) for piece in self.vocabulary.pieces_of(_tidied(part))
         ]
-        return word_rows(pieces or [NO_PIECE], flags, word, word_hash(as_bytes(word.text)))
+        return word_rows(
+            pieces or [NO_PIECE], flags, word.start, word.end, word.entry, word_hash(as_bytes(word.text))
+        )
 
 
 def _tidied(word: str) -> str:

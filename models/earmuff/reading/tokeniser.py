@@ -38,13 +38,21 @@ _STRETCH = re.compile(r"([a-z])\1\1+")
 
 class Tokeniser:
     def __init__(
-        self, vocabulary: Vocabulary, lexicon: Lexicon, foreign_words: frozenset[str] = frozenset()
+        self,
+        vocabulary: Vocabulary,
+        lexicon: Lexicon,
+        foreign_words: frozenset[str] = frozenset(),
+        splits_runs: bool = False,
     ) -> None:
-        self._foreign_words = foreign_words
+        self._splits_runs = splits_runs
+        self._flags_of_stem = _flags_by_word(lexicon, foreign_words)
         self.vocabulary = vocabulary
         self.lexicon = lexicon
         self._matcher = Matcher(lexicon, vocabulary)
         self._splitter = WordSplitter(self._matcher.phrases)
+        # Most new tokens are one of these, and need no search for a disguise.
+        self._plain_words = {word for word in vocabulary.ids if word.isalpha() and word.isascii()}
+        self._plain_words -= self._matcher.forms.keys()
         self._table = TokenTable(self._rows_of, len(Column))
         self._form_pieces = {vocabulary.ids.get(form) for form in lexicon.in_names}
         self._spellings = {
@@ -60,6 +68,8 @@ class Tokeniser:
         )
 
     def _rows_of(self, token: str) -> bytes:
+        if token in self._plain_words:
+            return self._word_rows(token, 0, len(token), NO_ENTRY, OPENS_TOKEN)
         if "@" in token and EMAIL_ADDRESS.fullmatch(token):
             return self._word_rows("url", 0, len(token), NO_ENTRY, OPENS_TOKEN)
         lead = int(token[0] == "#")
@@ -83,7 +93,10 @@ class Tokeniser:
                 done = hit.end
 
     def _run_together(self, word: str, offset: int, is_hashtag: bool) -> list[Word]:
-        whole, length = [Word(word, offset, offset + len(word), NO_ENTRY)], len(_STRETCH.sub(_twice, word))
+        whole = [Word(word, offset, offset + len(word), NO_ENTRY)]
+        if not self._splits_runs:
+            return whole
+        length = len(word if len(word) < _LONG_WORD else _STRETCH.sub(_twice, word))
         if not (is_hashtag or length >= _LONG_WORD) or not word.isascii() or "'" in word:
             return whole
         parts, hits = self._matcher.split_run(word)
@@ -101,16 +114,15 @@ class Tokeniser:
     def _word_rows(self, word: str, start: int, end: int, entry: int, opens: int) -> bytes:
         word = SAME_WORD.get(word, word)
         stem = word.partition("'")[0]
-        neutral = NEUTRAL if stem in self.lexicon.neutral and entry == NO_ENTRY else 0
-        english = ENGLISH if is_plainly_english(stem, self.vocabulary.common) else 0
-        group = GROUP if neutral and stem in self.lexicon.groups else 0
-        hidden = HIDDEN if entry != NO_ENTRY and self.lexicon.entries[entry].hidden else 0
+        flags = opens | OPENS_WORD | self._flags_of_stem.get(stem, 0)
+        if is_plainly_english(stem, self.vocabulary.common):
+            flags |= ENGLISH
+        if entry != NO_ENTRY:
+            flags = flags & ~(NEUTRAL | GROUP) | (HIDDEN if self.lexicon.entries[entry].hidden else 0)
+        elif stem not in self.vocabulary.ids:
+            flags |= RARE
         hashed = word_hash(word if entry != NO_ENTRY else word.replace("'", ""))
-        function = FUNCTION_WORD if stem in self.lexicon.function_words else 0
-        flags = opens | OPENS_WORD | neutral | hidden | group | english | function
-        flags |= FOREIGN if stem in self._foreign_words else 0
-        flags |= RARE if entry == NO_ENTRY and stem not in self.vocabulary.ids else 0
-        return word_rows(self._pieces_of(word, entry), flags, Word(word, start, end, entry), hashed)
+        return word_rows(self._pieces_of(word, entry), flags, start, end, entry, hashed)
 
     def _pieces_of(self, word: str, entry: int) -> list[int]:
         if word in self.vocabulary.ids:
@@ -126,6 +138,17 @@ class Tokeniser:
         ):
             return [NO_PIECE]
         return [piece for piece in pieces if piece != self.vocabulary.unknown] or [NO_PIECE]
+
+
+def _flags_by_word(lexicon: Lexicon, foreign_words: frozenset[str]) -> dict[str, int]:
+    flags = dict.fromkeys(foreign_words, FOREIGN)
+    for words, flag in (
+        (lexicon.neutral, NEUTRAL),
+        (lexicon.groups, GROUP),
+        (lexicon.function_words, FUNCTION_WORD),
+    ):
+        flags |= {word: flags.get(word, 0) | flag for word in words}
+    return flags
 
 
 def _twice(run: re.Match[str]) -> str:

@@ -41,9 +41,8 @@ def word_hash(word: str) -> int:
     return zlib.crc32(word.encode("latin-1")) >> 1
 
 
-def word_rows(pieces: list[int], flags: int, word: Word, hashed: int) -> bytes:
+def word_rows(pieces: list[int], flags: int, start: int, end: int, entry: int, hashed: int) -> bytes:
     """A row for each piece. Only the first has the entry and all the flags."""
-    _, start, end, entry = word
     rows = _pack_row(pieces[0], flags, entry, start, end, hashed)
     for piece in pieces[1:]:
         rows += _pack_row(piece, flags & (NEUTRAL | HIDDEN), NO_ENTRY, start, end, hashed)

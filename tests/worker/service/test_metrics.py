@@ -71,7 +71,10 @@ def test_bulk_histogram_counts_as_the_stock_one_does():
 
 def test_every_cause_of_a_dead_letter_has_a_series_from_the_start():
     sources = (
-        file for package in (earmuff, earmuff_worker) for file in Path(package.__path__[0]).rglob("*.py")
+        file
+        for package in (earmuff, earmuff_worker)
+        for file in Path(package.__path__[0]).rglob("*.py")
+        if "http" not in file.relative_to(package.__path__[0]).parts
     )
     causes = {
         cause

@@ -29,11 +29,11 @@ _TARGETS = {
 }
 # Level B says only that there is a target.
 _TARGETS_OF_TESTS = _TARGETS | {"TIN": dict.fromkeys(("individual", "group", "other"), 1 / 3)}
-_ENGLISH_POSTS = (
+ENGLISH_POSTS = (
     "jigsaw civil-types cad convabuse edos dynahate hatemoji-build hatexplain conda ordinary-en".split()
 )
 # The sets whose texts the model-labelled posts were drawn from.
-_LABELLED_FROM = ("olid/train", *(f"{name}/train" for name in _ENGLISH_POSTS), "davidson", "unlabelled")
+_LABELLED_FROM = ("olid/train", *(f"{name}/train" for name in ENGLISH_POSTS), "davidson", "unlabelled")
 # A post that is not sexist may still be racist.
 _DISCRIMINATION_IF_NOT_SEXIST = 0.05
 # "[Eminem]" on a line of its own names the performer, and so gives the label away.
@@ -51,9 +51,13 @@ def load(name: str, data: Path) -> list[Example]:
     examples = _as_given(name, data)
     if "test" in name or name.startswith("counterfactuals"):
         return examples
-    reserved = _test_texts(data, _realm(name))
-    examples = [example for example in examples if _plain(example.text) not in reserved]
+    examples = without_test_texts(name, data)
     return examples if name.endswith("/dev") else [e for e in examples if not is_held_for_dev(e.text)]
+
+
+def without_test_texts(name: str, data: Path) -> list[Example]:
+    reserved = _test_texts(data, _realm(name))
+    return [example for example in _as_given(name, data) if _plain(example.text) not in reserved]
 
 
 def is_shipped(name: str) -> bool:
@@ -208,7 +212,7 @@ _SETS: dict[str, Callable[[Path], list[Example]]] = {
     ],
     **{
         f"{name}/{split}": partial(_posts, f"{name}/{split}")
-        for name in _ENGLISH_POSTS
+        for name in ENGLISH_POSTS
         for split in ("train", "dev", "test")
     },
     "probes/test": _probes,

@@ -79,12 +79,15 @@ class Evaluator:
             spans = score_spans(examples, score_examples(self._scorer, "tweet", examples), self._scorer)
             return Evaluation(name, "tweet", self._scorer.model, spans)
         if name.endswith(("-b", "-c")):
-            # At level C the gold label says that there is a target, so each tweet is asked only for which.
-            scorer = (
-                self._scorer if name.endswith("-b") else self._load(replace(self.policy, tweet=Thresholds(0)))
-            )
-            results = score_examples(scorer, "tweet", examples)
-            targets = score_targets(name[-1].upper(), examples, results, datasets.load("olid/train", data))
+            # These tweets are offensive by their gold label, so each is asked for its target. But where harms
+            # are scored, having a target is being an attack, which level B judges at the policy's threshold.
+            results = score_examples(self._scorer, "tweet", examples)
+            if name.endswith("-c") or not any(result.harms for result in results):
+                results = score_examples(
+                    self._load(replace(self.policy, tweet=Thresholds(0))), "tweet", examples
+                )
+            train = datasets.without_test_texts("olid/train", data)
+            targets = score_targets(name[-1].upper(), examples, results, train)
             return Evaluation(name, "tweet", self._scorer.model, targets)
         if name.startswith("probes"):
             removals = score_removals(examples, score_examples(self._scorer, "tweet", examples))

@@ -49,7 +49,7 @@ def assemble(run: Run, out: Path) -> dict[Kind, MemberStore]:
         vocabulary = VOCABULARY
 
     run.tokeniser.vocabulary.write(out / vocabulary)
-    manifest = Manifest(FORMAT, kinds, {}, families)
+    manifest = Manifest(FORMAT, kinds, {}, families, run.splits_runs)
     for name in sorted(files_in(manifest) - {vocabulary}):
         if name in files:
             shutil.copyfile(files[name], out / name)

@@ -28,7 +28,9 @@ def fit_profile(recipe: ProfileRecipe, store: MemberStore, evidence: Evidence) -
         for names in (*recipe.stages, recipe.for_groups)
         if names
     ]
-    scores = [LABEL, *sorted(set.intersection(*stages_give) - {LABEL, *TARGETS})]
+    harms = set.intersection(*stages_give) - {LABEL, *TARGETS}
+    # A harm is served only if the recipe says what to calibrate it on.
+    scores = [LABEL, *sorted(harms if store.recipe.harm_dev else ())]
 
     def dev_set(names: tuple[str, ...]) -> list[DevSet]:
         return [DevSet.of(store.examples(name), recipe, store, evidence) for name in names]
@@ -52,15 +54,17 @@ def fit_profile(recipe: ProfileRecipe, store: MemberStore, evidence: Evidence) -
     *early, last = (stage_of(names, groups_apart=bool(recipe.for_groups)) for names in recipe.stages)
     gate_sets = [label_dev, *harm_sets, *dev_set(store.recipe.gate_dev if harm_sets and early else ())]
     gate_sets = [dev.without_groups() if recipe.for_groups else dev for dev in gate_sets]
-    target_members = [name for name in recipe.members if set(outputs[name]) >= set(TARGETS)]
-    return Profile(
+    profile = Profile(
         stages=[*(_gated(stage, last, gate_sets, recipe) for stage in early), last],
         lexicon=recipe.lexicon,
         for_groups=stage_of(recipe.for_groups) if recipe.for_groups else None,
         passage_pieces=recipe.passage_pieces,
-        target_members=target_members,
-        target_bias=fit_target_bias(target_members[-1], store) if target_members else {},
         token_head_share=recipe.token_head_share,
+    )
+    # Not the recipe's members: an ensemble may have given one of those no weight.
+    finders = [name for name in profile.members if set(outputs[name]) >= set(TARGETS)]
+    return replace(
+        profile, target_members=finders, target_bias=fit_target_bias(finders[-1], store) if finders else {}
     )
 
 

@@ -10,6 +10,7 @@ from earmuff_training.recipe import ProfileRecipe
 
 # With fewer finds of a harm than this, a set cannot say which share of them a band would lose.
 _FEWEST_FINDS = 30
+_BAND_WITHOUT_EVIDENCE = (0.02, 0.98)
 _DECIMALS = 4
 
 
@@ -17,7 +18,8 @@ def unsure_band(
     score: str, early: Blend, last: Blend, sets: list[DevSet], recipe: ProfileRecipe
 ) -> tuple[float, float]:
     """The label's band is fitted on the first set. A harm's must suit every set that has the harm."""
-    lows, highs = [0.5], [0.5]
+    lows: list[float] = []
+    highs: list[float] = []
     for dev in sets[:1] if score == LABEL else sets:
         dev = dev.left_to_models(score)
         scores, found = dev.scored_by(early, score), dev.scored_by(last, score) >= 0.5
@@ -27,8 +29,10 @@ def unsure_band(
             missed = added = int(recipe.harm_tolerance * found.sum())
         else:
             continue
-        lows += _lowest_but(scores[found], missed)
-        highs += [-value for value in _lowest_but(-scores[~found], added)]
+        lows += [0.5, *_lowest_but(scores[found], missed)]
+        highs += [0.5, *(-value for value in _lowest_but(-scores[~found], added))]
+    if not lows:
+        return _BAND_WITHOUT_EVIDENCE
     step = 10**_DECIMALS
     return float(np.floor(min(lows) * step) / step), float(np.ceil(max(highs) * step) / step)
 

@@ -31,13 +31,12 @@ def train_bert(recipe: BertRecipe, job: Job) -> BertSpec:
     start, base = _starting_point(recipe, job)
     words = {name: tensor for name, tensor in start.items() if name.startswith("words.")}
     outputs = outputs_for(job.train.examples, base.outputs)
-    network = BertNetwork.of(with_outputs(start, len(outputs)), base.attention_heads, recipe.dropout)
-    network.words.requires_grad_(bool(recipe.embedding_rank))
-
     ids, bounds, places = framed(job.train.passages, job.run.tokeniser.vocabulary)
     spans = np.full(len(ids), UNKNOWN)
     spans[places] = span_labels(job.train)
     data = TrainingSet.of(ids, bounds, spans, job.train.examples, outputs)
+    network = BertNetwork.of(with_outputs(start, data), base.attention_heads, recipe.dropout)
+    network.words.requires_grad_(bool(recipe.embedding_rank))
     fit(network, data, recipe, job)
 
     if recipe.embedding_rank:

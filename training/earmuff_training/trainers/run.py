@@ -62,10 +62,14 @@ class Run:
         else:
             lexicons = _parsed(files)
             vocabulary = base.vocabulary() if base else Vocabulary(pieces_of(recipe.encoder))
-            tokeniser = Tokeniser(vocabulary, lexicons[ENGLISH_CODE])
+            tokeniser = Tokeniser(vocabulary, lexicons[ENGLISH_CODE], splits_runs=_splits_runs(recipe, base))
         runtime = Runtime(choose_device(device), usable_cores())
         torch.set_num_threads(runtime.threads)
         return cls(recipe, data, shape or Shape(), work, base, files, lexicons, tokeniser, runtime)
+
+    @property
+    def splits_runs(self) -> bool:
+        return _splits_runs(self.recipe, self.base)
 
     @property
     def lexicon_checksum(self) -> str:
@@ -82,6 +86,10 @@ class Run:
         if not self.base:
             return {}
         return self.base_family.members if self.recipe.family else self.base.manifest.kinds[kind].members
+
+
+def _splits_runs(recipe: Recipe, base: Bundle | None) -> bool:
+    return recipe.splits_runs or bool(base and base.manifest.splits_runs)
 
 
 def _parsed(files: dict[str, Path]) -> dict[str, Lexicon]:

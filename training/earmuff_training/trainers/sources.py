@@ -115,7 +115,7 @@ def _taught(examples: list[Example], answers: list[dict[str, Floats]], gold: flo
         scores = {name: values[number] for name, values in columns.items()}
         # A text that is not offensive holds no offence, whatever the teachers think.
         implied = {name: 0.0 for name in OFFENCES if name in scores} if example.label == 0 else {}
-        for name, own in (implied | example.scores).items():
+        for name, own in (implied | example.scores).items() if gold else ():
             scores[name] = gold * own + (1 - gold) * scores.get(name, own)
         guess = {name: values[number] for name, values in targets.items()}
         if guess and example.targets:

@@ -160,7 +160,7 @@ class MemberStore:
             vectors = Path(getattr(recipe, "vectors", ""))
             parts = [
                 (recipe, run.recipe.encoder, run.recipe.seed),
-                (run.lexicon_checksum, list(run.tokeniser.vocabulary.ids)),
+                (run.lexicon_checksum, run.splits_runs, list(run.tokeniser.vocabulary.ids)),
                 [self.examples(each) for each in dict.fromkeys(sets)],
                 [self._fingerprint(other) for other in others if other],
                 run.base.manifest.checksums if run.base and uses_base else None,

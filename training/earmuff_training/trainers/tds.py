@@ -23,10 +23,8 @@ def train_tds(recipe: TdsRecipe, job: Job) -> TdsSpec:
     if not isinstance(base, TdsSpec):
         raise InputError("a TDS can go on only from another TDS")
     outputs, passages = outputs_for(job.train.examples, base.outputs), job.train.passages
-    network = (
-        _trained(recipe, folder / base.weights, len(outputs)) if folder else _new(recipe, job, len(outputs))
-    )
     data = TrainingSet.of(passages.ids, passages.bounds, span_labels(job.train), job.train.examples, outputs)
+    network = _trained(recipe, folder / base.weights, data) if folder else _new(recipe, job, len(outputs))
     fit(network, data, recipe, job)
 
     tensors = {name: tensor.numpy() for name, tensor in network.state_dict().items()}
@@ -37,11 +35,11 @@ def train_tds(recipe: TdsRecipe, job: Job) -> TdsSpec:
     return spec
 
 
-def _trained(recipe: TdsRecipe, weights: Path, outputs: int) -> TdsNetwork:
-    tensors = with_outputs(dequantise(load_file(weights)), outputs)
+def _trained(recipe: TdsRecipe, weights: Path, data: TrainingSet) -> TdsNetwork:
+    tensors = with_outputs(dequantise(load_file(weights)), data)
     pieces, width = tensors["embedding.weight"].shape
     hidden, filters = tensors["hidden.weight"].shape
-    network = TdsNetwork(pieces, width, filters, hidden, outputs, recipe.dropout)
+    network = TdsNetwork(pieces, width, filters, hidden, len(data.outputs), recipe.dropout)
     network.load_state_dict({name: torch.tensor(array) for name, array in tensors.items()})
     return network
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from earmuff.arrays import Bools, Floats, Ints, Tensors, count_by_item, item_at
+from earmuff.arrays import Bools, Floats, Ints, Tensors, count_by_item, item_at, logit
 from earmuff.lexicon.entries import Lexicon
 from earmuff.members.member import TARGETS
 from earmuff.reading.passages import Passages
@@ -17,6 +17,7 @@ from earmuff_training.trainers.job import Labelled
 UNKNOWN = -1
 # Batches are cut from sorted pools of this many: little padding, and still another mix each epoch.
 _BATCHES_IN_A_POOL = 40
+_SPREAD_OF_NEW_ROWS = 0.05
 
 
 @dataclass(frozen=True)
@@ -61,18 +62,32 @@ def _in_parts(items: Ints, size: int) -> list[Ints]:
 
 
 def outputs_for(examples: list[Example], kept: Sequence[str] = ()) -> tuple[str, ...]:
-    """An output for all that the examples are labelled with, after those that a network already has."""
-    harms = sorted({name for example in examples for name in example.harms})
+    """An output for each score on which the examples differ, after those that are kept."""
+    some = {name: value for example in examples for name, value in example.harms.items()}
+    harms = sorted({name for e in examples for name, value in e.harms.items() if value != some[name]})
     targets = TARGETS if any(example.targets for example in examples) else ()
     return tuple(dict.fromkeys([*kept, LABEL, *harms, *targets]))
 
 
-def with_outputs(tensors: Tensors, count: int) -> Tensors:
-    """The weights, with rows that say nothing yet added to the last layer until it has `count`."""
-    missing = count - len(tensors["output.bias"])
+def with_outputs(tensors: Tensors, data: TrainingSet) -> Tensors:
+    """The weights, with a row in the last layer for each output that it lacks or has never trained.
+
+    New rows are random and start at their output's base rate. Rows of zeros would all take the same first
+    steps, toward "rare", and the network would be long in learning that the harms differ.
+    """
+    weight, bias = tensors["output.weight"], tensors["output.bias"]
+    trained = len(weight) if weight.any() else 0
+    new = np.random.default_rng(0).normal(
+        0, _SPREAD_OF_NEW_ROWS, (len(data.outputs) - trained, weight.shape[1])
+    )
+    base_rates = np.nan_to_num(data.answers).sum(axis=0) / np.maximum(
+        1, (~np.isnan(data.answers)).sum(axis=0)
+    )
     return tensors | {
-        "output.weight": np.pad(tensors["output.weight"], ((0, missing), (0, 0))),
-        "output.bias": np.pad(tensors["output.bias"], (0, missing)),
+        "output.weight": np.vstack([weight[:trained], new], dtype=np.float32),
+        "output.bias": np.concatenate(
+            [bias[:trained], logit(base_rates.clip(0.01, 0.99))[trained:]], dtype=np.float32
+        ),
     }
 
 

@@ -35,7 +35,8 @@ def train(
         from earmuff_training.train import train
         from earmuff_training.trainers.run import Run
 
-    print(train(Run.start(parsed, data, work, device, Shape.of(text=text_field)), out).markdown())
+    for table in train(Run.start(parsed, data, work, device, Shape.of(text=text_field)), out):
+        print(table.markdown())
 
 
 def _share(text: str) -> float:

@@ -51,25 +51,25 @@ class Cascade:
             panel, passages, findings.evidence[owners], label_open[owners], stakes
         )
 
+        # A passage that went to the models only for its harms has no say in a settled label.
         scores[LABEL][~label_open[owners]] = np.nan
         worst = _worst_passages(owners, scores[LABEL], count)
-        label = np.append(scores[LABEL], 0)[worst]
-        by_lexicon = ~(label >= findings.floor) | ~modelled
-        label = np.fmax(label, findings.floor).round(_DECIMALS)
-        by_member = {"lexicon": findings.score * (modelled | findings.has_settling_word)} | {
-            name: np.append(sigmoid(logits[LABEL]), np.nan)[worst] for name, logits in panel.logits.items()
+        by_models = _of_passages(scores[LABEL], worst, 0)
+        by_lexicon = (findings.floor > by_models) | ~modelled
+        label = np.fmax(by_models, findings.floor).round(_DECIMALS)
+        by_member = {"lexicon": findings.score * (modelled | findings.has_settling_word)}
+        by_member |= {
+            name: _of_passages(sigmoid(of[LABEL]), worst, np.nan) for name, of in panel.logits.items()
         }
         harms = {name: highest_by_owner(owners, scores[name], count) for name in profile.harms}
 
         scores = {name: values.round(_DECIMALS) for name, values in scores.items()}
-        reach = {name: scores[name] >= low for name, (low, _) in stakes.items()}
-        reach[LABEL] &= ~by_lexicon[owners]
-        suspect = np.logical_or.reduce(list(reach.values()))
+        suspect = _reach_a_stake(scores, stakes, label_counts=~by_lexicon[owners])
         may_be_flagged = (label >= stakes[LABEL][0]) | any_by_owner(owners, suspect, count)
         return Scores(
             label=label,
             harms=_with_findings(harms, findings, _judged(reading, modelled)),
-            decided_by=np.where(by_lexicon, "lexicon", np.append(stages, "lexicon")[worst]),
+            decided_by=np.where(by_lexicon, "lexicon", _of_passages(stages, worst, "lexicon")),
             by_member={name: values.round(_DECIMALS) for name, values in by_member.items()},
             targets=self._targets(panel, _most_harmful(owners, scores, count), may_be_flagged & modelled),
             has_settling_word=findings.has_settling_word,
@@ -147,6 +147,22 @@ def _worst_passages(owners: Ints, scores: Floats, count: int) -> Ints:
     )
     worst[owners[chosen]] = chosen
     return worst
+
+
+def _of_passages(values: NDArray[Any], passages: Ints, if_none: float | str) -> NDArray[Any]:
+    """The value of each record's passage, or `if_none` where that is -1.
+
+    >>> _of_passages(np.array([0.2, 0.9]), passages=np.array([1, -1]), if_none=0)
+    array([0.9, 0. ])
+    """
+    return np.asarray(np.append(values, if_none)[passages])
+
+
+def _reach_a_stake(scores: dict[str, Floats], stakes: Stakes, label_counts: Bools) -> Bools:
+    """Which passages have a score at which the policy begins to care."""
+    reached = {name: scores[name] >= lowest for name, (lowest, _) in stakes.items()}
+    reached[LABEL] &= label_counts
+    return np.asarray(np.logical_or.reduce(list(reached.values())))
 
 
 def _most_harmful(owners: Ints, scores: dict[str, Floats], count: int) -> Ints:

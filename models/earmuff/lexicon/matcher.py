@@ -9,7 +9,7 @@ from ahocorasick_rs import AhoCorasick, MatchKind
 
 from earmuff.lexicon.entries import Lexicon
 from earmuff.lexicon.spellings import FILLER, LEET, Spellings
-from earmuff.text.run_together import Part, RunSplitter
+from earmuff.text.run_together import RunPart, RunSplitter
 from earmuff.text.vocabulary import SHORT_WORDS, Vocabulary
 from earmuff.text.words import JOINER
 
@@ -60,7 +60,7 @@ class Matcher:
             return [Hit(0, len(word), self.forms[form], form)]
         return self._glued(word, spelled_out=False) or self._with_stray_letter(word)
 
-    def split_run(self, run: str) -> tuple[list[Part], list[Hit]]:
+    def split_run(self, run: str) -> tuple[list[RunPart], list[Hit]]:
         """The words that were run together, and the entries among them. A word or a name has no parts."""
         if run in self._vocabulary.ids or run in self._lexicon.innocent:
             return [], []

@@ -113,14 +113,10 @@ def read(
                 reasons[text] = "unsupported_language"
     for number in np.flatnonzero(words[: len(records)] <= _MOST_WORDS_IN_A_NOTE).tolist():
         record = records[number]
-        if kind == "song" and (
-            is_instrumental(record.text) or (record.instrumental and not whole.lengths[number])
-        ):
+        if kind == "song" and _is_instrumental(record, has_pieces=bool(whole.lengths[number])):
             readable[number] = False
             reasons.pop(number, None)
-        elif (not words[number] and (kind == "song" or not "".join(map(fold, record.text)).strip())) or (
-            not readable[number] and _ONLY_MENTIONS_AND_LINKS.fullmatch(record.text)
-        ):
+        elif _is_empty(record, has_words=bool(words[number]), readable=bool(readable[number])):
             reasons[number] = "empty"
     # A post is judged by what it shows, if it has no text of its own or another reading has that text.
     for number in record_of_text[len(records) :][readable[len(records) :]].tolist():
@@ -146,6 +142,17 @@ def read(
         reasons=reasons,
         seconds=time.perf_counter() - began,
     )
+
+
+def _is_instrumental(song: Record, has_pieces: bool) -> bool:
+    return is_instrumental(song.text) or (song.instrumental and not has_pieces)
+
+
+def _is_empty(record: Record, has_words: bool, readable: bool) -> bool:
+    """A post of only marks, such as "?!", is not empty: it was read, and is harmless."""
+    if not has_words and (record.kind == "song" or not "".join(map(fold, record.text)).strip()):
+        return True
+    return not readable and bool(_ONLY_MENTIONS_AND_LINKS.fullmatch(record.text))
 
 
 def _may_be_foreign(

@@ -11,7 +11,7 @@ _COST_OF_A_STRAY_LETTER = math.log(20_000)
 _COST_OF_A_WORD = math.log(50)
 
 
-class Part(NamedTuple):
+class RunPart(NamedTuple):
     start: int
     end: int
     known: bool
@@ -24,7 +24,7 @@ class RunSplitter:
         self._finder = AhoCorasick(words)
         self._costs = [_COST_OF_A_WORD + math.log(rank + 100) / 2 for rank in range(len(words))]
 
-    def split(self, run: str) -> list[Part]:
+    def split(self, run: str) -> list[RunPart]:
         """Letters that are in no known word stay together as one part.
 
         >>> [part[:2] for part in RunSplitter(["the", "cat", "at"]).split("thexyzcat")]
@@ -44,6 +44,6 @@ class RunSplitter:
         parts, end = [], len(run)
         while end:
             _, start, known = best[end]
-            parts.append(Part(start, end, known))
+            parts.append(RunPart(start, end, known))
             end = start
         return parts[::-1]

@@ -48,7 +48,7 @@ class StageShare:
 
 
 @dataclass(frozen=True)
-class Comparison:
+class OtherModel:
     model: str
     f1: Estimate
     gain: Estimate
@@ -71,7 +71,7 @@ class LabelScores:
     f1_with_every_stage: float | None
     recall_without_strong_word: Estimate | None
     errors: list[Errors]
-    against: Comparison | None
+    against: OtherModel | None
     # For posts.
     cleared_by_kind_sentence: Estimate | None = None
     harms: HarmScores | None = None
@@ -166,10 +166,10 @@ def score_labels(
     )
 
 
-def _comparison(gold: Bools, flagged: Bools, against: list[Result]) -> Comparison:
+def _comparison(gold: Bools, flagged: Bools, against: list[Result]) -> OtherModel:
     theirs = flags_of(against)
     f1 = macro_estimates(confusion(gold, theirs))[2]
-    return Comparison(against[0].model, f1, f1_gain(gold, theirs, flagged), int((theirs != flagged).sum()))
+    return OtherModel(against[0].model, f1, f1_gain(gold, theirs, flagged), int((theirs != flagged).sum()))
 
 
 def _languages(results: list[Result]) -> dict[str, Bools]:

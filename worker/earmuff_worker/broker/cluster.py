@@ -111,10 +111,10 @@ def explained(doing: str) -> Iterator[None]:
     except kafka.errors.KafkaError as error:
         raise BrokerError(f"cannot {doing}: {type(error).__name__}") from error
     except KafkaException as error:
-        raise BrokerError(f"cannot {doing}: {describe(error)}") from error
+        raise BrokerError(f"cannot {doing}: {kafka_cause(error)}") from error
 
 
-def describe(error: KafkaException) -> str:
+def kafka_cause(error: KafkaException) -> str:
     return f"{error.args[0].name().lstrip('_')} ({error.args[0].str()})"
 
 

@@ -7,7 +7,7 @@ from typing import Final
 
 from confluent_kafka import KafkaError, KafkaException, Message, Producer, TopicPartition
 
-from earmuff_worker.broker.cluster import LASTING_REFUSALS, MOST_REQUEST_BYTES, Cluster, describe
+from earmuff_worker.broker.cluster import LASTING_REFUSALS, MOST_REQUEST_BYTES, Cluster, kafka_cause
 from earmuff_worker.broker.messages import Headers
 from earmuff_worker.errors import BrokerError, UnreachableError
 
@@ -62,7 +62,8 @@ class ConfirmingProducer:
         except KafkaException as error:
             if error.args[0].code() in LASTING_REFUSALS:
                 raise BrokerError(
-                    f"the cluster refuses transactions: {describe(error)}; grant Write on the transactional "
+                    f"the cluster refuses transactions: {kafka_cause(error)}; "
+                    "grant Write on the transactional "
                     f"id {self.transactional_id} by its prefix, or {WITHOUT_TRANSACTIONS}"
                 ) from None
             raise UnreachableError(

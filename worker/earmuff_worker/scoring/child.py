@@ -32,7 +32,7 @@ def frame(content: Any) -> bytes:
     return FRAME_LENGTH.pack(len(pickled)) + pickled
 
 
-def serve(parent: socket.socket) -> None:
+def answer_calls(parent: socket.socket) -> None:
     """Answers each call in turn, with its value and None, or with None and its exception."""
     for number in PARENTS_SIGNALS:
         signal.signal(number, signal.SIG_IGN)

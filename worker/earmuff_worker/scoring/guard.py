@@ -40,7 +40,7 @@ class GuardedScorer:
         try:
             results = self.scorer.score(records, trace=trace)
         except Exception as error:
-            failure = describe(error)
+            failure = type_and_place(error)
         else:
             self._keep_sound_records(records, results)
             return list(results)
@@ -54,7 +54,9 @@ class GuardedScorer:
         try:
             return self.scorer.score(records)
         except Exception as error:
-            self.fault = ScoringError(f"the scorer fails on records known to be sound: {describe(error)}")
+            self.fault = ScoringError(
+                f"the scorer fails on records known to be sound: {type_and_place(error)}"
+            )
             raise self.fault from None
 
     def _keep_sound_records(self, records: Sequence[Record], results: Sequence[Result]) -> None:
@@ -64,7 +66,7 @@ class GuardedScorer:
                 self._sound_records[record.kind] = len(result.scores), record
 
 
-def describe(error: Exception) -> str:
+def type_and_place(error: Exception) -> str:
     """Its type and place only: the message may quote the text."""
     frame = traceback.extract_tb(error.__traceback__)[-1]
     return f"{type(error).__name__} at {Path(frame.filename).name}:{frame.lineno}"

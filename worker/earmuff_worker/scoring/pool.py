@@ -14,7 +14,7 @@ from earmuff_worker.monitoring.health import Health
 from earmuff_worker.monitoring.metrics import Metrics
 from earmuff_worker.scoring import child
 from earmuff_worker.scoring.child import Done, Work
-from earmuff_worker.scoring.guard import GuardedScorer, describe
+from earmuff_worker.scoring.guard import GuardedScorer, type_and_place
 from earmuff_worker.scoring.plan import ScoringPlan
 from earmuff_worker.scoring.process import ScoringProcess
 
@@ -58,7 +58,7 @@ class ScoringPool:
             await self._change_to(policy, self._load_seconds)
         except Exception as error:
             expected = isinstance(error, EarmuffError | OSError)
-            log.error("the old policy stays in force: %s", error if expected else describe(error))
+            log.error("the old policy stays in force: %s", error if expected else type_and_place(error))
             self._metrics.policy_reloads.labels("refused").inc()
         else:
             self._metrics.policy_reloads.labels("applied").inc()

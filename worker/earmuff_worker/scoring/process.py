@@ -19,7 +19,7 @@ READ_BUFFER_BYTES: Final = 1 << 22
 
 
 @dataclass(frozen=True)
-class Call:
+class ProcessCall:
     """`seconds` is how long it may run, not counting its wait for its turn."""
 
     frame: bytes
@@ -35,13 +35,15 @@ class ScoringProcess:
     """When it dies or hangs, `on_lost` is called, and takes over what is left in `calls`."""
 
     def __init__(self, on_lost: Callable[["ScoringProcess", ProcessLostError], None]) -> None:
-        self.calls: deque[Call] = deque()
+        self.calls: deque[ProcessCall] = deque()
         self._on_lost = on_lost
         self._loss = ProcessLostError("scorer_died", "a scoring process died")
         self._writer: asyncio.StreamWriter | None = None
         self._deadline: asyncio.TimerHandle | None = None
         ours, theirs = socket.socketpair()
-        self._process = multiprocessing.get_context("spawn").Process(target=child.serve, args=(theirs,))
+        self._process = multiprocessing.get_context("spawn").Process(
+            target=child.answer_calls, args=(theirs,)
+        )
         with theirs:
             _start_deaf_to_signals(self._process)
         self._listening = asyncio.create_task(self._listen(ours))
@@ -49,11 +51,11 @@ class ScoringProcess:
     def call(
         self, function: Callable[..., Any], *arguments: Any, seconds: float | None
     ) -> asyncio.Future[Any]:
-        call = Call(frame=child.frame((function, arguments)), seconds=seconds, reply=asyncio.Future())
+        call = ProcessCall(frame=child.frame((function, arguments)), seconds=seconds, reply=asyncio.Future())
         self.enqueue(call)
         return call.reply
 
-    def enqueue(self, call: Call) -> None:
+    def enqueue(self, call: ProcessCall) -> None:
         self.calls.append(call)
         if self._writer and not self._writer.is_closing():
             self._writer.write(call.frame)

@@ -10,7 +10,7 @@ from typing import Final
 
 from confluent_kafka import KafkaError, KafkaException
 
-from earmuff_worker.broker.cluster import LASTING_REFUSALS, Cluster, describe
+from earmuff_worker.broker.cluster import LASTING_REFUSALS, Cluster, kafka_cause
 from earmuff_worker.broker.messages import Outgoing
 from earmuff_worker.broker.producer import ConfirmingProducer
 from earmuff_worker.errors import BrokerError, UnreachableError
@@ -123,8 +123,8 @@ class Checkpoint:
         code, kind = error.args[0].code(), self._member.intake.kind
         if code in LASTING_REFUSALS:
             topics = sorted(self._producer.topics_that_refused({code}) or limits)
-            raise BrokerError(f"cannot write to {', '.join(topics)}: {describe(error)}")
-        log.warning("a commit of %ss was refused, and they will be read again: %s", kind, describe(error))
+            raise BrokerError(f"cannot write to {', '.join(topics)}: {kafka_cause(error)}")
+        log.warning("a commit of %ss was refused, and they will be read again: %s", kind, kafka_cause(error))
         self._metrics.refused_commits.labels(kind).inc()
         for topic in self._producer.topics_that_refused(TOO_LARGE):
             self._outputs.limits.lower(topic, limits.get(topic))

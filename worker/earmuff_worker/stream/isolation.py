@@ -7,7 +7,7 @@ from earmuff.errors import RecordError
 from earmuff_worker.errors import ProcessLostError
 from earmuff_worker.monitoring.tally import Tally
 from earmuff_worker.scoring.pool import ScoringPool
-from earmuff_worker.stream.labelling import LabelledBatch, MessageBatch, dead_letter, label_batch
+from earmuff_worker.stream.labelling import LabelledBatch, MessageBatch, fitted_dead_letter, label_batch
 
 
 async def label_despite_losses(pool: ScoringPool, batch: MessageBatch) -> list[LabelledBatch]:
@@ -23,5 +23,5 @@ async def _label_alone(pool: ScoringPool, single: MessageBatch) -> LabelledBatch
     try:
         return await pool.run(label_batch, single)
     except ProcessLostError as loss:
-        letter = dead_letter(single.messages[0], RecordError(loss.cause, str(loss)), single)
+        letter = fitted_dead_letter(single.messages[0], RecordError(loss.cause, str(loss)), single)
         return LabelledBatch(messages=[letter], tally=Tally())

@@ -70,18 +70,18 @@ def label_batch(scorer: GuardedScorer, batch: MessageBatch) -> LabelledBatch:
     limit = min(batch.size_limits[topic] for topic in topics if topic in batch.size_limits)
     for (message, _), outcome in zip(decoded, outcomes, strict=True):
         if isinstance(outcome, RecordError):
-            outgoing.append(dead_letter(message, outcome, batch))
+            outgoing.append(fitted_dead_letter(message, outcome, batch))
         elif isinstance(outcome, Result):
             fitted = _fit_result(message, outcome, policy.topic_for(outcome), limit, encode)
-            outgoing.append(fitted or dead_letter(message, RESULT_TOO_LARGE, batch))
+            outgoing.append(fitted or fitted_dead_letter(message, RESULT_TOO_LARGE, batch))
         elif isinstance(outcome, Deletion):
             tombstone = labelled(message, batch.kind, outcome.id, None)
             fits = size_of(tombstone) <= limit
-            outgoing.append(tombstone if fits else dead_letter(message, RESULT_TOO_LARGE, batch))
+            outgoing.append(tombstone if fits else fitted_dead_letter(message, RESULT_TOO_LARGE, batch))
     return LabelledBatch(messages=outgoing, tally=tally, skipped=len(outcomes) - len(outgoing))
 
 
-def dead_letter(message: Incoming, error: RecordError, batch: MessageBatch) -> Outgoing:
+def fitted_dead_letter(message: Incoming, error: RecordError, batch: MessageBatch) -> Outgoing:
     whole = messages.dead_letter(message, batch.topic, error)
     limit = batch.size_limits[batch.dead_letters_topic]
     letter = whole if message.unpacked and size_of(whole) <= limit else messages.without_content(whole)

@@ -64,7 +64,7 @@ def test_fine_tuning_learns_a_harm_column_and_says_what_it_did_to_ordinary_posts
 
 
 def test_an_empty_harm_cell_is_unknown_and_a_missing_label_follows_from_the_harms(tmp_path):
-    (tmp_path / "mine.csv").write_text("text,Insult,self_harm,label\na,1,,\nb,,yes,\nc,0,0,1\n")
+    (tmp_path / "mine.csv").write_text("text,Insult,self_harm,label\na,1,,\nb,NA,yes,\nc,0,0,1\n")
     examples = [example for _, example in read_labelled(tmp_path / "mine.csv", "tweet")]
     assert [(example.label, example.harms) for example in examples] == [
         (1, {"insult": 1}),

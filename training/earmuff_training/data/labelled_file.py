@@ -19,6 +19,8 @@ from earmuff_training.data.example import OFFENCES, POST_HARMS, Example
 
 # Only the decisions exported from a report have this column.
 _MARK_OF_AN_EXPORT = "earmuff_label"
+# What R, pandas and spreadsheets write for a missing value.
+_MISSING = ("", "na", "n/a", "#n/a", "nan", "null")
 _FEWEST_OF_A_CLASS = 5
 
 
@@ -94,4 +96,4 @@ def _label(field: str | None, value: Any) -> float:
 
 
 def _is_filled(cell: Any) -> bool:
-    return cell is not None and bool(str(cell).strip())
+    return cell is not None and str(cell).strip().lower() not in _MISSING

@@ -100,7 +100,7 @@ def test_make_demo_runs_in_a_new_clone_without_torch(scratch):
         ("x86_64-manylinux_2_36", "3.13", []),
         ("aarch64-apple-darwin", "3.13", []),
         ("aarch64-manylinux_2_36", "3.11", ["faust-streaming"]),
-        ("x86_64-manylinux_2_36", "3.14", []),
+        ("x86_64-manylinux_2_36", "3.14", ["fasttext-predict"]),
     ],
 )
 def test_only_the_packages_that_the_manual_names_need_a_compiler(platform, python, compiled):

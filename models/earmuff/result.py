@@ -59,6 +59,8 @@ class Result(msgspec.Struct, frozen=True, gc=False, omit_defaults=True):
     triggers: list[Trigger]
     model: str
     origin: Origin | None
+    # Empty only in a result that was stored before there was such a field.
+    language: str | None = ""
     action: str | None = None
     harms: dict[str, float] | None = {}
     target: Target | None = None
@@ -66,8 +68,6 @@ class Result(msgspec.Struct, frozen=True, gc=False, omit_defaults=True):
     triggers_truncated: bool = False
     masked: dict[str, str] | None = None
     extra: dict[str, Any] | None = None
-    # Empty only in a result that was stored before there was such a field.
-    language: str | None = ""
 
     def to_json(self) -> bytes:
         return msgspec.json.encode(self)

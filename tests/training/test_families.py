@@ -30,6 +30,7 @@ languages.ru = { train = ["written-languages/ru/train"], dev = ["written-languag
 [tweet]
 train = "written-languages/nl/train"
 dev = ["written-languages/nl/dev", "written-languages/ru/dev"]
+harm_dev = ["written-languages/nl/dev", "written-languages/ru/dev"]
 members.tds = { model = "tds", vectors = "encoder", width = 16, learning_rate = 0.003 }
 members.bert = { model = "bert", layers = [1], embedding_rank = 8, epochs = 1, learning_rate = 0.01 }
 profiles.fast = { stages = [["tds"]] }

@@ -84,7 +84,8 @@ def test_the_lines_are_a_policy_that_keeps_the_usual_rules_and_moves_what_was_me
     assert [(rule.action, rule.any) for rule in tweet.rules] == [
         ("support", {"self_harm": 0.5}),
         ("remove", {"insult": 0.81, "violence": 0.5, "blocked": 1}),
-        ("review", {"insult": 0.4, "violence": 0.4, "self_harm": 0.4}),
+        # These models lack two of the attacks, so a person also sees whatever may be offensive.
+        ("review", {"insult": 0.4, "violence": 0.4, "self_harm": 0.4, "label": 0.4}),
     ]
     assert "# self_harm, violence: unchanged" in lines
 

@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 
 from tests.deploy.tools import ROOT, tool
-from tests.kafka.conftest import apache_kafka, broker_address, pipeline  # noqa: F401
+from tests.kafka.conftest import apache_kafka, broker_address, delivery, java, pipeline  # noqa: F401
 from tests.kafka.processes import environment
 from tests.kafka.waiting import free_ports
 

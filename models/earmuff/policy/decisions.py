@@ -41,7 +41,7 @@ def decide(reading: Reading, scores: Scores, policy: Policy) -> Decisions:
     # Offence in a title or an attachment stands, though the text itself could not be read.
     unknown = unread & ~scores.has_settling_word & ~(scores.modelled & reaches_flag)
     flagged, review = ~unknown & reaches_flag, ~unknown & (low <= score) & (score < high)
-    review |= reading.partly_foreign & ~unknown & ~flagged
+    review |= reading.partly_foreign(among=~(unknown | flagged | review))
     disagrees = [
         None if record.declared_explicit is None or is_unknown else record.declared_explicit != is_flagged
         for record, is_flagged, is_unknown in zip(

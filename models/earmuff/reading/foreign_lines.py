@@ -16,13 +16,14 @@ _REACH = 100
 def texts_with_a_foreign_line(pieces: Pieces, identifier: Identifier, wanted: Bools) -> Bools:
     """Identifying every line would take longer than scoring the song, so only the odd ones are."""
     rows = _odd_words(pieces)
+    rows = rows[wanted[pieces.text_of(rows)]]
     places = list(zip(pieces.text_of(rows).tolist(), pieces.spans(rows)[0].tolist(), strict=True))
     for number, text in enumerate(pieces.texts):
-        if not text.isascii():
+        if not text.isascii() and wanted[number]:
             places += [(number, letters.start()) for letters in OTHER_THAN_LATIN.finditer(text)]
     found, asked = np.zeros(len(pieces.texts), bool), dict[str, bool]()
     for number, place in places:
-        if wanted[number] and not found[number]:
+        if not found[number]:
             line = _line_at(pieces.texts[number], place)
             if line not in asked:
                 asked[line] = identifier.is_foreign_line(line)

@@ -43,8 +43,7 @@ class Reading:
     # By text, but for those that are plainly English. By record: its own text's language.
     identities: dict[int, Identity]
     languages: list[str | None]
-    # By record: a song has a line that the models cannot judge.
-    partly_foreign: Bools
+    identifier: Identifier
     # The field of each text that is not a record's own.
     other_fields: Sequence[str]
     titles: range
@@ -64,6 +63,15 @@ class Reading:
 
     def records_with(self, chosen_hits: Bools) -> Bools:
         return any_by_owner(self.hit_records, chosen_hits, len(self))
+
+    def partly_foreign(self, among: Bools) -> Bools:
+        """Which of these records are songs with a line that the models cannot judge. Looking is slow."""
+        if self.kind != "song":
+            return np.zeros(len(self), bool)
+        wanted = among[self.record_of_text] & ~self.foreign
+        return any_by_owner(
+            self.record_of_text, texts_with_a_foreign_line(self.pieces, self.identifier, wanted), len(self)
+        )
 
     def field_of(self, text: int) -> str:
         return self.records[text].text_field if text < len(self) else self.other_fields[text - len(self)]
@@ -122,9 +130,6 @@ def read(
     for number in record_of_text[len(records) :][readable[len(records) :]].tolist():
         if number in reasons and (reasons[number] == "empty" or identities[number].understood):
             del reasons[number]
-    partly_foreign = np.zeros(len(records), bool)
-    if kind == "song":
-        partly_foreign[record_of_text[texts_with_a_foreign_line(pieces, identifier, ~foreign)]] = True
 
     return Reading(
         kind=kind,
@@ -135,7 +140,7 @@ def read(
         foreign=foreign,
         identities=identities,
         languages=languages,
-        partly_foreign=partly_foreign,
+        identifier=identifier,
         other_fields=[field for _, field, _ in others],
         titles=range(len(records), len(records) + len(titles)),
         passages=whole.take(np.flatnonzero(readable)),

@@ -29,10 +29,10 @@ lint: install
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-# The quick part of `test`: no broker, no download, no training.
+# The quick part of `test`: no broker, no download, no training, and one browser.
 check: lint
 	$(PYTEST) --ignore tests/kafka --ignore tests/training -m "not broker and not download and not training" \
-		--numprocesses auto --maxprocesses 4 --dist loadfile
+		-k "not firefox" --numprocesses auto --maxprocesses 4 --dist loadfile
 
 test: lint
 	$(PYTEST)

@@ -33,7 +33,7 @@ def test_macro_f1(measure, name, floor):
     [
         "olid/test-b",
         "olid/test-c",
-        pytest.param("solid/test-b", marks=missed("0.582 against 0.623")),
+        pytest.param("solid/test-b", marks=missed("0.583 against 0.621")),
         "solid/test-c",
     ],
 )
